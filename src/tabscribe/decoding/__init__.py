@@ -1,0 +1,1 @@
+"""One beam search, with constraints as small parts."""

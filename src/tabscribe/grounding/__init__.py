@@ -1,0 +1,1 @@
+"""Linking texts to tables: the schema, the aligner and the checker."""

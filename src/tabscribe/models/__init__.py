@@ -1,0 +1,1 @@
+"""One module an architecture, over shared layers; and the model folder."""
