@@ -1,0 +1,93 @@
+"""The tokenisations behind published scores. Each matters: the wrong one moves CIDEr on E2E by up to 0.2."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+
+Tokens = Sequence[str]
+Ngrams = Counter[tuple[str, ...]]
+
+
+class Tokenizer(NamedTuple):
+    signature: str
+    split: Callable[[str], list[str]]
+
+
+def ngrams(tokens: Tokens, order: int) -> Ngrams:
+    return Counter(zip(*(tokens[start:] for start in range(order)), strict=False))
+
+
+_TOKENIZER_13A = Tokenizer13a()
+
+
+def mteval(text: str) -> list[str]:
+    """The tokens of mteval-v13a, in lower case."""
+    return str(_TOKENIZER_13A(text.lower())).split()
+
+
+_PLAIN_MARKS = str.maketrans({"’": "'", "‘": "`", "“": '"', "”": '"', "–": " -- ", "—": " -- ", "…": "..."})
+_CLITIC = r"(?:n't|'(?:s|re|ve|ll|d|m))\b"
+_ABBREVIATION = r"(?:(?:[a-z]\.){2,}|(?:mrs?|ms|dr|prof|st|mt|jr|sr|vs|etc|inc|ltd|co|corp|bros|ave|rd|blvd)\.)"
+_WORD_PART = r"(?:[dlo]'(?=\w\w))?(?:(?!n't\b)[\w\u0300-\u036f])+"
+_TREEBANK = re.compile(
+    rf"""-[lr][rsc]b-
+    | {_CLITIC} | can(?=not\b)
+    | {_ABBREVIATION}(?![^\W\d]) | [a-z]\.(?=\s+\w)
+    | (?:(?<![\w-])[-+])?\d*(?:[.,:]\d+)+(?:-\w+)* | (?<![\w-])[-+]\d+
+    | {_WORD_PART}(?:(?:[-/]|[.!?](?=[^\W\d])){_WORD_PART})*
+    | \.{{3,}} | -{{2,}} | [?!]+ | `` | '' | \S""",
+    re.VERBOSE,
+)
+_BRACKETS = {"(": "-lrb-", ")": "-rrb-", "[": "-lsb-", "]": "-rsb-", "{": "-lcb-", "}": "-rcb-"}
+_TREEBANK_SYMBOLS = _BRACKETS | {"£": "#", "€": "$"}
+_PUNCTUATION = re.compile(r"""[.,;:?!"]|\.{3,}|-+|`+|'+""")
+
+
+def _treebank(text: str) -> list[str]:
+    return [_TREEBANK_SYMBOLS.get(token, token) for token in _TREEBANK.findall(text.lower().translate(_PLAIN_MARKS))]
+
+
+def coco(text: str) -> list[str]:
+    """Penn Treebank tokens in lower case and without punctuation, as the COCO caption scorers make them."""
+    return [token for token in _treebank(text) if not _PUNCTUATION.fullmatch(token)]
+
+
+_LOOSE_MARK = re.compile(r"(?<!\S)[.,](?!\S)")
+_ATTACHED_MARK = re.compile(r"[^\s.,],(?!\S)|[^\s.,]\.\s*$")
+
+
+def _is_tokenised(text: str) -> bool:
+    """A system's own tokens are scored as they are, as in the published results. Only prose is split."""
+    return len(_LOOSE_MARK.findall(text)) > len(_ATTACHED_MARK.findall(text))
+
+
+def _curl_quotes(text: str) -> str:
+    return re.sub(r'(?<![^\s(\[])"', " `` ", text.translate(_PLAIN_MARKS)).replace('"', " '' ")
+
+
+def wikibio(text: str) -> list[str]:
+    """WikiBio's tokens: those of the Penn Treebank in lower case, with punctuation."""
+    return text.lower().split() if _is_tokenised(text) else _treebank(_curl_quotes(text))
+
+
+_ROTOWIRE = re.compile(
+    rf"""{_CLITIC} | can(?=not\b) | {_ABBREVIATION}(?!\w|\s*$) | \d*(?:[.,:]\d+)+
+    | (?:(?!n't\b)\w)+(?:(?:[/.]|(?!{_CLITIC})')(?:(?!n't\b)\w)+)* | \.{{3}} | `` | '' | \S""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def rotowire(text: str) -> list[str]:
+    """RotoWire's tokens: letter case is kept, and every hyphen is a token."""
+    return text.split() if _is_tokenised(text) else _ROTOWIRE.findall(_curl_quotes(text.replace("–", "-")))
+
+
+MTEVAL = Tokenizer("tok:13a|case:lower", mteval)
+COCO = Tokenizer("tok:ptb-coco|case:lower", coco)
+DATASET_TOKENIZERS = {
+    "rotowire": Tokenizer("tok:rotowire|case:kept", rotowire),
+    "wikibio": Tokenizer("tok:wikibio|case:lower", wikibio),
+}
