@@ -1,0 +1,29 @@
+"""What the writer asks of an architecture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from tabscribe.result import Result
+from tabscribe.settings import require_positive
+from tabscribe.table import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class WriteOptions:
+    beam_size: int | None = None  # None keeps the model's own
+    variants: int = 1  # different texts for each table
+    length: int | None = None  # about how many words a report should have
+    require: tuple[str, ...] = ()  # entities or fields to speak of
+    exclude: tuple[str, ...] = ()  # entities or fields to leave out
+
+    def __post_init__(self) -> None:
+        require_positive(self, "beam_size", "variants", "length")
+
+
+class Generator(Protocol):
+    batch_size: int  # how many tables the writer hands to `write` at once
+    options: frozenset[str]  # the `WriteOptions` that it honours; the writer refuses the others
+
+    def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
+        """One result for each table, in order. The tables have been through the model's `Schema.prepare`."""

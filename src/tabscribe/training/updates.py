@@ -1,0 +1,122 @@
+"""One training step: for each objective in turn, a forward pass, a backward pass and an update."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from tabscribe.models.hardware import has_bfloat16
+from tabscribe.training import processes
+from tabscribe.training.batches import Batch
+from tabscribe.training.config import TrainConfig
+
+
+class Loss(NamedTuple):
+    """A sum and the number of its terms. Kept apart, they let processes with unequal batches take the true mean."""
+
+    total: Tensor
+    terms: Tensor
+
+
+Objective = Callable[[Batch], Loss]
+
+
+class _Objectives(nn.Module):
+    """Distributed training synchronises what runs inside a module's `forward`, so the objectives run inside one."""
+
+    def __init__(self, model: nn.Module, objectives: Sequence[Objective]) -> None:
+        super().__init__()
+        self.model, self.objectives = model, objectives
+
+    def forward(self, index: int, batch: Batch) -> Tensor:
+        total, terms = self.objectives[index](batch)
+        return total / processes.mean(terms).clamp(min=1e-6)
+
+
+class Updater:
+    def __init__(
+        self, model: nn.Module, objectives: Sequence[Objective], config: TrainConfig, device: torch.device
+    ) -> None:
+        self.config, self.device, self.n_objectives = config, device, len(objectives)
+        self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        self.losses: nn.Module = _Objectives(model, objectives)
+        if processes.size() > 1:
+            self.losses = DistributedDataParallel(self.losses, find_unused_parameters=True)
+        self.is_bfloat16 = config.precision == "auto" and has_bfloat16(device)
+        self.is_graphed = config.cuda_graphs and device.type == "cuda" and processes.size() == 1
+        self.rate = torch.tensor(config.learning_rate, device=device)  # a tensor, so that a graph sees it change
+        groups = [
+            {"params": [p for p in self.parameters if p.ndim > 1], "weight_decay": config.weight_decay},
+            {"params": [p for p in self.parameters if p.ndim <= 1], "weight_decay": 0.0},
+        ]
+        self.optimizer = torch.optim.AdamW(
+            groups, lr=self.rate, betas=(0.9, config.beta2), fused=True, capturable=self.is_graphed
+        )
+        self._graphs = _Graphs(self._update, device) if self.is_graphed else None
+
+    def __call__(self, batch: Batch, rate: float) -> Tensor:
+        """Learn from a batch. Returns the last objective's mean loss, without waiting for the device."""
+        self.rate.fill_(rate)
+        if self._graphs:
+            return self._graphs(batch)
+        return self._update({name: tensor.to(self.device, non_blocking=True) for name, tensor in batch.items()})
+
+    def _update(self, batch: Batch) -> Tensor:
+        for index in range(self.n_objectives):
+            with torch.autocast(self.device.type, torch.bfloat16, self.is_bfloat16, cache_enabled=False):
+                loss: Tensor = self.losses(index, batch)
+            loss.backward()
+            if self.config.clip_norm:
+                nn.utils.clip_grad_norm_(self.parameters, self.config.clip_norm, foreach=True)
+            self.optimizer.step()
+            self.optimizer.zero_grad()
+        return loss.detach()
+
+    def state(self) -> dict[str, Tensor]:
+        moments = self.optimizer.state_dict()["state"]
+        return {f"{index}.{name}": tensor for index, state in moments.items() for name, tensor in state.items()}
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        parameters = [parameter for group in self.optimizer.param_groups for parameter in group["params"]]
+        for key, tensor in state.items():
+            index, name = key.split(".")
+            self.optimizer.state[parameters[int(index)]][name] = tensor.to(self.device, copy=True)
+
+
+class _Graphs:
+    """Runs a step as a CUDA graph, one for each shape of batch, since launching small kernels costs more than them."""
+
+    EAGER_RUNS = 2  # of each shape before its capture: the optimiser and the libraries allocate on first use
+
+    def __init__(self, update: Callable[[Batch], Tensor], device: torch.device) -> None:
+        self.update, self.device = update, device
+        self.stream = torch.cuda.Stream(device)
+        self.pool = torch.cuda.graph_pool_handle()
+        self.runs: Counter[tuple[torch.Size, ...]] = Counter()
+        self.captured: dict[tuple[torch.Size, ...], tuple[torch.cuda.CUDAGraph, Batch, Tensor]] = {}
+
+    def __call__(self, batch: Batch) -> Tensor:
+        shape = tuple(tensor.shape for tensor in batch.values())
+        self.runs[shape] += 1
+        if shape not in self.captured:
+            inputs = {name: tensor.to(self.device, copy=True) for name, tensor in batch.items()}
+            if self.runs[shape] <= self.EAGER_RUNS:
+                return self._run_eagerly(inputs)
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph, self.pool, self.stream):
+                self.captured[shape] = graph, inputs, self.update(inputs)
+        graph, inputs, loss = self.captured[shape]
+        for name, tensor in batch.items():
+            inputs[name].copy_(tensor, non_blocking=True)
+        graph.replay()
+        return loss.clone()
+
+    def _run_eagerly(self, batch: Batch) -> Tensor:
+        self.stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(self.stream):
+            loss = self.update(batch)
+        torch.cuda.synchronize()
+        return loss
