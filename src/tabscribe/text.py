@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u0e31-\u0e4e])"
 _TOKEN = re.compile(rf"\d+(?:,\d{{3}}(?!\d))*(?:\.\d+)?|{_LETTER}+|\S")
-_ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "jr", "sr", "no", "vs", "mt", "inc", "co", "approx"})
-_SENTENCE_ENDS = frozenset(".!?")
+_ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "jr", "sr", "vs", "mt", "inc", "co", "approx", "sq"})
+_SENTENCE_ENDS = frozenset(".!?。！？")
+_CLOSERS = frozenset("\"'”’)")
+_OPENERS = frozenset({"The", "It", "He", "She", "They", "This", "There", "His", "Her", "Its", "Their", "In", "We"})
 
 
 class Token(NamedTuple):
@@ -34,15 +36,35 @@ def sentences(tokens: Sequence[Token]) -> list[range]:
     """The token positions of each sentence. A full stop after an initial or an abbreviation ends none."""
     found, start = [], 0
     for index, token in enumerate(tokens[:-1]):
-        if token.text not in _SENTENCE_ENDS or tokens[index + 1].start == token.end:
-            continue
-        before = tokens[index - 1]
-        is_short_form = (len(before.text) == 1 and before.text.isupper()) or before.text.lower() in _ABBREVIATIONS
-        if token.text == "." and before.end == token.start and is_short_form:
-            continue
-        found.append(range(start, index + 1))
-        start = index + 1
+        if token.text in _SENTENCE_ENDS and (end := _sentence_end(tokens, index)):
+            found.append(range(start, end))
+            start = end
     return [*found, range(start, len(tokens))] if tokens else []
+
+
+def _sentence_end(tokens: Sequence[Token], stop: int) -> int | None:
+    """Where the next sentence begins, if the mark at `stop` ends one."""
+    end = stop + 1
+    if tokens[end].text in _CLOSERS and tokens[end].start == tokens[stop].end:
+        end += 1
+    if end == len(tokens) or tokens[end].text in _SENTENCE_ENDS:
+        return None
+    if tokens[stop].text in "。！？":
+        return end
+    if tokens[end].start == tokens[end - 1].end:
+        return None
+    return None if tokens[stop].text == "." and stop > 0 and _closes_short_form(tokens, stop) else end
+
+
+def _closes_short_form(tokens: Sequence[Token], stop: int) -> bool:
+    before, after = tokens[stop - 1], tokens[stop + 1]
+    if len(before.text) == 1 and before.text.isalpha():
+        is_dotted = stop > 1 and tokens[stop - 2].text == "." and tokens[stop - 2].end == before.start  # "C.J ."
+        is_initial = is_dotted or (before.text.isupper() and before.end == tokens[stop].start)
+        return is_initial and after.text not in _OPENERS
+    if before.text.lower() == "no":
+        return after.text.isdigit()
+    return before.text.lower() in _ABBREVIATIONS and after.text not in _OPENERS
 
 
 _BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "``": "“", "''": "”"}

@@ -1,34 +1,72 @@
 """What is known about a domain's fields: learned from examples, or written in a schema file."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
+from tabscribe.errors import DataError
+from tabscribe.grounding.prepare import Preparer
+from tabscribe.grounding.schema_file import from_data, to_data
+from tabscribe.grounding.specs import Claim, Context, Derived, FieldSpec, Kind, Pattern, Reference, RowSpec
 from tabscribe.table import Table
 
-Kind = Literal["name", "category", "flag", "number", "date", "list", "text"]
+__all__ = ["FORMAT", "FieldSpec", "Kind", "Schema"]
 
-
-@dataclass(frozen=True, kw_only=True)
-class FieldSpec:
-    kind: Kind
-    mention_rate: float = 0.0  # the share of example texts that mention the field when it is filled
-    required: bool = False  # a text that leaves it out gets a `missing` finding
-    values: tuple[str, ...] = ()  # those seen in training, for kinds with few enough of them
-    wordings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # value -> other phrases that state it
+FORMAT = 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schema:
+    """Every part is optional: an empty schema works on any table."""
+
+    about: str = ""
+    rows: Mapping[str, RowSpec] = field(default_factory=dict)
     fields: Mapping[str, FieldSpec] = field(default_factory=dict)
+    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a name -> other names for the same thing
+    derived: tuple[Derived, ...] = ()
+    terms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # sets of phrases that others use as <term>
+    references: tuple[Reference, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    contexts: tuple[Context, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    unsupported: tuple[str, ...] = ()  # phrases that no table supports
+    plain: tuple[str, ...] = ()  # phrases that look like names or numbers, but state nothing
 
     def prepare(self, table: Table) -> Table:
         """Give the table this schema's field names and spellings, and add its derived cells."""
-        return table
+        return self._preparer.prepare(table)
+
+    @cached_property
+    def _preparer(self) -> Preparer:
+        return Preparer(self.fields, self.rows, self.aliases, self.derived)
 
     def to_dict(self) -> dict[str, Any]:
-        raise NotImplementedError
+        return {"format": FORMAT, **to_data(self)}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], origin: str) -> "Schema":
-        raise NotImplementedError
+        """Read and check a schema. `origin` names its file in messages."""
+        if not isinstance(data, Mapping):
+            raise DataError(f'{origin}: a schema is a JSON object, such as {{"format": {FORMAT}, "fields": {{}}}}.')
+        if (version := data.get("format", 1)) != FORMAT:
+            raise DataError(
+                f"{origin}: the schema has format {version!r}, and this version of Tabscribe reads format {FORMAT}. "
+                "Upgrade Tabscribe."
+            )
+        schema: Schema = from_data(cls, {key: data[key] for key in data if key != "format"}, f"{origin}: schema")
+        return schema
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Schema":
+        try:
+            data = json.loads(Path(path).read_bytes())
+        except OSError as error:
+            raise DataError(f"{path}: the schema cannot be read ({error.strerror}). Check the path.") from error
+        except (ValueError, RecursionError) as error:
+            raise DataError(
+                f"{path}: the schema is not valid JSON ({error}). Mend it, and save it as UTF-8."
+            ) from error
+        return cls.from_dict(data, str(path))

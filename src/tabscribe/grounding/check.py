@@ -1,0 +1,43 @@
+"""The fact checker: a text's mentions as spans and findings."""
+
+from tabscribe.grounding.align import Aligner, Mention
+from tabscribe.grounding.schema import Schema
+from tabscribe.marks import Finding, Span
+from tabscribe.result import Result
+from tabscribe.table import Record, Table
+
+
+class Checker:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.aligner = Aligner(schema)
+        self._required = frozenset(name for name, spec in schema.fields.items() if spec.required)
+
+    def check(self, text: str, table: Table) -> Result:
+        """Check a text against a table that the schema has prepared."""
+        spans, findings, addressed = [], [], set()
+        for mention in self.aligner.align(text, table):
+            if cell := mention.record:
+                addressed.add((cell.entity, cell.field))
+            if mention.verdict != "supported":
+                findings.append(
+                    Finding(mention.start, mention.end, mention.verdict, self._message(text, mention), cell)
+                )
+            elif cell:
+                spans.append(Span(mention.start, mention.end, cell.entity, cell.field, cell.value))
+        for cell in table.records if self._required else ():
+            if cell.field in self._required and (cell.entity, cell.field) not in addressed:
+                findings.append(Finding(None, None, "missing", f"The text does not say that {self._fact(cell)}.", cell))
+        return Result(text, tuple(spans), tuple(findings), table)
+
+    def _message(self, text: str, mention: Mention) -> str:
+        said = " ".join(text[mention.start : mention.end].split())
+        if mention.verdict == "unsupported" or not mention.record:
+            return f"“{said}” is not supported: {mention.reason}." if mention.reason else f"“{said}” is in no cell."
+        meaning = f" ({mention.reason})" if mention.reason else ""
+        return f"The text says “{said}”{meaning}, but {self._fact(mention.record)}."
+
+    def _fact(self, cell: Record) -> str:
+        spec = self.schema.fields.get(cell.field)
+        field = spec.label if spec and spec.label else cell.field
+        return f"the table gives {cell.entity} {field}: {cell.value}" if cell.entity else f"{field} is {cell.value}"

@@ -1,0 +1,101 @@
+"""The parts of a schema, as a schema file spells them. docs/schema.md describes each for users."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["name", "category", "flag", "number", "date", "list", "text"]
+Operation = Literal[
+    "sum", "difference", "gap", "percent", "total", "count", "rank", "weekday", "label", "copy", "number",
+    "name", "name_start", "name_end",
+]  # fmt: skip
+Among = Literal["table", "group"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FieldSpec:
+    kind: Kind
+    mention_rate: float = 0.0  # the share of its filled cells that the example texts mention
+    required: bool = False  # a text that leaves it out gets a `missing` finding
+    values: tuple[str, ...] = ()  # those seen in training, for kinds with few enough of them; a list's items
+    wordings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # value -> other phrases that state it
+    cues: tuple[str, ...] = ()  # words that tie a nearby number to this field, besides those of its header
+    headers: tuple[str, ...] = ()  # other names for its column
+    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # value -> other ways a cell spells it
+    row: str = ""  # the kind of row that has it; none for a fact about the whole table
+    quoted: bool = True  # False for a code such as "F", which is not looked for in texts
+    label: str = ""  # what messages call it
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowSpec:
+    """A kind of row in tables of many rows."""
+
+    group: str = ""  # the field that names the row that this one belongs to
+    names: tuple[str, ...] = ()  # fields whose values also name the row
+    pronouns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    """A test of one field of one row. All the parts that are given must hold."""
+
+    field: str
+    equals: str | None = None
+    differs: str | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    filled: bool | None = None
+    highest: Among | None = None  # no other row has more
+    where: tuple["Condition", ...] = ()  # the rows that `highest` compares with
+
+
+@dataclass(frozen=True, kw_only=True)
+class Derived:
+    """A cell that is worked out from others, for each row of its field's kind that lacks it."""
+
+    field: str
+    op: Operation
+    of: tuple[str, ...] = ()
+    when: tuple[Condition, ...] = ()  # the rows that get the cell
+    where: tuple[Condition, ...] = ()  # the rows that a total, count or rank takes in
+    among: Among = "table"
+    at_least: float | None = None  # a count takes in only such values; any other smaller result gives no cell
+    value: str = ""  # what `label` writes, or which of a cell's numbers `number` takes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reference:
+    """Phrases such as "the hosts" that name whichever row meets the conditions."""
+
+    say: tuple[str, ...]
+    row: str
+    when: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pattern:
+    """Phrases that say which fields their numbers state, such as "{MADE}-for-{TRIED}"."""
+
+    say: tuple[str, ...]
+    fixed: bool = False  # no context changes what it states
+    either_order: bool = False  # it may be about either of two opposed rows, as a score is
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """Phrases such as "in the first half" or "last season" that change what the numbers beside them state."""
+
+    say: tuple[str, ...]
+    fields: Mapping[str, str] = field(default_factory=dict)  # usual field -> the field meant; others are unsupported
+    onward: bool = False  # it holds to the end of the sentence, not only in its own clause
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """Phrases that are true of a row when the conditions hold."""
+
+    say: tuple[str, ...]
+    row: str = ""
+    when: tuple[Condition, ...]
+    means: str = ""  # for messages: "won the game"
