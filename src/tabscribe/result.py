@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabscribe.marks import Finding, Span
+from tabscribe.render import html
 from tabscribe.table import Table
 
 
@@ -19,6 +20,9 @@ class Result:
 
     def __str__(self) -> str:
         return self.text
+
+    def _repr_html_(self) -> str:
+        return html.notebook(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as one line of JSONL holds it."""

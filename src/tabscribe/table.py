@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+DERIVED = "derived"  # the `info` of a cell that a schema computed from others
+
 
 class Record(NamedTuple):
     """One filled cell."""
