@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from numpy.typing import ArrayLike
+
 
 @dataclass(frozen=True)
 class Score:
@@ -24,7 +26,7 @@ class Metric(Protocol):
 
     signature: str
 
-    def statistics(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+    def statistics(self, texts: Sequence[str]) -> ArrayLike:
         """One row of numbers for each text."""
 
     def scores(self, totals: Sequence[float]) -> dict[str, float]:

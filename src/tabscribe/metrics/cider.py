@@ -3,15 +3,14 @@
 Document frequencies come from the set being scored, so scores of different sets cannot be compared.
 """
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 
-from tabscribe.metrics.base import ratio
-from tabscribe.metrics.references import References
-from tabscribe.metrics.tokens import Ngrams, Tokens, ngrams
+import numpy as np
 
-_ORDERS = range(1, 5)
+from tabscribe.metrics.ngrams import Corpus, Floats, Order, ratios
+from tabscribe.metrics.references import References
+
+_ORDERS = 4
 _SIGMA = 6
 
 
@@ -19,38 +18,26 @@ class Cider:
     def __init__(self, references: References) -> None:
         self._references = references
         self.signature = f"{references.signature}|variant:d|sigma:{_SIGMA}"
-        frequencies: Ngrams = Counter()
-        for order in _ORDERS:
-            for group in references.ngrams(order):
-                frequencies.update(set().union(*group))
-        self._rarest = math.log(len(references.examples))
-        self._weights = {ngram: self._rarest - math.log(count) for ngram, count in frequencies.items()}
 
-    def statistics(self, texts: Sequence[str]) -> list[list[float]]:
-        return [[1, self._score(self._references.split(text), index)] for index, text in enumerate(texts)]
+    def statistics(self, texts: Sequence[str]) -> Floats:
+        corpus = self._references.corpus_with(texts)
+        similarities = np.mean([_similarities(corpus, order) for order in corpus.orders(_ORDERS)], axis=0)
+        differences = corpus.text_lengths[corpus.example_of_reference] - corpus.reference_lengths
+        totals = corpus.by_example(np.add, similarities * np.exp(-(differences**2) / (2 * _SIGMA**2)))
+        return np.column_stack([np.ones(len(texts)), 10 * totals / corpus.n_references])
 
     def scores(self, totals: Sequence[float]) -> dict[str, float]:
         return {"cider": totals[1] / totals[0]}
 
-    def _score(self, tokens: Tokens, index: int) -> float:
-        penalties = [_length_penalty(tokens, reference) for reference in self._references.tokens[index]]
-        total = 0.0
-        for order in _ORDERS:
-            counts = ngrams(tokens, order)
-            norm = self._norm(counts)
-            for reference, penalty in zip(self._references.ngrams(order)[index], penalties, strict=True):
-                if product := self._clipped_product(counts, reference):
-                    total += penalty * ratio(product, norm * self._norm(reference))
-        return 10 * total / (len(_ORDERS) * len(penalties))
 
-    def _norm(self, counts: Ngrams) -> float:
-        return math.hypot(*[count * self._weights.get(ngram, self._rarest) for ngram, count in counts.items()])
-
-    def _clipped_product(self, counts: Ngrams, reference: Ngrams) -> float:
-        shared = [(count, reference[ngram], ngram) for ngram, count in counts.items() if ngram in reference]
-        return sum([min(ours, theirs) * theirs * self._weights[ngram] ** 2 for ours, theirs, ngram in shared])
-
-
-def _length_penalty(tokens: Tokens, reference: Tokens) -> float:
-    difference = max(1, len(tokens)) - max(1, len(reference))  # the scorer counts bigrams
-    return math.exp(-(difference**2) / (2 * _SIGMA**2))
+def _similarities(corpus: Corpus, order: Order) -> Floats:
+    """The clipped cosine between each reference and its text."""
+    references, shared = order.references, order.shared
+    in_examples = np.unique(corpus.example_at[references.start] * order.n_distinct + references.ngram)
+    frequencies = np.bincount(in_examples % order.n_distinct, minlength=order.n_distinct)
+    weights = np.log(len(corpus.text_lengths) / np.maximum(1, frequencies))
+    text_norms, reference_norms = (
+        np.sqrt(bag.sum((bag.occurrences * weights[bag.ngram]) ** 2)) for bag in (order.texts, references)
+    )
+    products = shared.occurrences * references.occurrences[order.shared_in_references] * weights[shared.ngram] ** 2
+    return ratios(shared.sum(products), text_norms[corpus.example_of_reference] * reference_norms)

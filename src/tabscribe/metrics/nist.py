@@ -1,14 +1,15 @@
 """NIST (Doddington 2002), as mteval-v13a computes it with a varying number of references."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
-from tabscribe.metrics.base import ratio
-from tabscribe.metrics.references import References
-from tabscribe.metrics.tokens import Ngrams, Tokens, ngrams
+import numpy as np
 
-_ORDERS = range(1, 6)
+from tabscribe.metrics.base import ratio
+from tabscribe.metrics.ngrams import Floats
+from tabscribe.metrics.references import References
+
+_ORDERS = 5
 _BETA = math.log(0.5) / math.log(1.5) ** 2  # two thirds of the references' length halves the score
 
 
@@ -16,35 +17,27 @@ class Nist:
     def __init__(self, references: References) -> None:
         self._references = references
         self.signature = references.signature
-        self._counts: Ngrams = Counter()
-        for group in references.tokens:
-            for tokens in group:
-                self._counts[()] += len(tokens)
-                for order in _ORDERS:
-                    self._counts.update(zip(*(tokens[start:] for start in range(order)), strict=False))
 
-    def statistics(self, texts: Sequence[str]) -> list[list[float]]:
-        rows = []
-        for index, (text, group) in enumerate(zip(texts, self._references.tokens, strict=True)):
-            tokens = self._references.split(text)
-            information = [self._information(tokens, index, order) for order in _ORDERS]
-            sizes = [max(0, len(tokens) - order + 1) for order in _ORDERS]
-            rows.append([1, len(group), sum(map(len, group)), *information, *sizes])
-        return rows
-
-    def _information(self, tokens: Tokens, index: int, order: int) -> float:
-        """The information in the text's n-grams, each clipped at its highest count in one reference."""
-        group = self._references.ngrams(order)[index]
-        total = 0.0
-        for ngram, count in ngrams(tokens, order).items():
-            if ngram in self._counts:
-                matches = min(count, max([reference.get(ngram, 0) for reference in group]))
-                total += matches * math.log2(self._counts[ngram[:-1]] / self._counts[ngram])
-        return total
+    def statistics(self, texts: Sequence[str]) -> Floats:
+        corpus = self._references.corpus_with(texts)
+        information, sizes = [], []
+        # How often the references have the n-gram before this order's last word, for each token that starts one.
+        context_counts = np.full(len(corpus.words), float(corpus.reference_lengths.sum()))
+        for order in corpus.orders(_ORDERS):
+            counts = np.bincount(order.references.ngram, order.references.occurrences, order.n_distinct)
+            matches = np.zeros_like(order.texts.occurrences)
+            np.maximum.at(matches, order.shared_in_texts, order.shared.occurrences)
+            matched = order.texts._replace(occurrences=matches).select(matches > 0)
+            bits = np.log2(context_counts[matched.start] / counts[matched.ngram])
+            information.append(matched.sum(matched.occurrences * bits))
+            sizes.append(order.texts.sum(order.texts.occurrences))
+            context_counts = counts[order.ngram_at].astype(np.float64)
+        reference_tokens = corpus.by_example(np.add, corpus.reference_lengths)
+        return np.column_stack([np.ones(len(texts)), corpus.n_references, reference_tokens, *information, *sizes])
 
     def scores(self, totals: Sequence[float]) -> dict[str, float]:
         examples, references, reference_tokens, *rest = totals
-        information, sizes = rest[: len(_ORDERS)], rest[len(_ORDERS) :]
+        information, sizes = rest[:_ORDERS], rest[_ORDERS:]
         relative_length = ratio(sizes[0], reference_tokens * examples / references)
         penalty = math.exp(_BETA * math.log(min(1, relative_length)) ** 2) if relative_length else 0
         return {"nist": penalty * sum(map(ratio, information, sizes))}

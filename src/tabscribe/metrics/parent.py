@@ -1,16 +1,17 @@
 """PARENT (Dhingra et al. 2019) with word-overlap entailment: n-grams are judged by the reference and the table."""
 
-import math
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from tabscribe.metrics.base import ratio
+from tabscribe.metrics.ngrams import Bag, Corpus, Floats, Integers, Order, ratios
 from tabscribe.metrics.references import References
-from tabscribe.metrics.tokens import Ngrams, Tokens, ngrams
+from tabscribe.metrics.tokens import Tokens
 
-_ORDERS = range(1, 5)
+_ORDERS = 4
 _LAMBDA = 0.5  # the weight of the table, against the reference, in recall
 _FLOOR = 1e-5
 
@@ -22,57 +23,52 @@ class Parent:
         split = cache(references.split)
         self._values = [[split(record.value) for record in example.table] for example in references.examples]
 
-    def statistics(self, texts: Sequence[str]) -> list[list[float]]:
-        return [[1, self._best_f_score(self._references.split(text), index)] for index, text in enumerate(texts)]
+    def statistics(self, texts: Sequence[str]) -> Floats:
+        tokens = [self._references.split(text) for text in texts]
+        corpus = Corpus(tokens, self._references.tokens)
+        in_table_before = self._count_table_words(corpus)
+        by_order = [_precision_and_recall(corpus, order, in_table_before) for order in corpus.orders(_ORDERS)]
+        precisions, recalls = np.stack(by_order, axis=1)
+        precision = np.where(precisions[0] > 0, _geometric_mean(precisions), 0)
+        reference_recall = np.where(recalls[0] > 0, _geometric_mean(recalls), _FLOOR)
+        table_recall = np.array(list(map(_table_recall, self._values, tokens)))[corpus.example_of_reference]
+        recall = reference_recall ** (1 - _LAMBDA) * table_recall**_LAMBDA
+        f_scores = 2 * precision * recall / (precision + recall + 1e-8)
+        return np.column_stack([np.ones(len(texts)), corpus.by_example(np.maximum, f_scores)])
 
     def scores(self, totals: Sequence[float]) -> dict[str, float]:
         return {"parent": 100 * totals[1] / totals[0]}
 
-    def _best_f_score(self, tokens: Tokens, index: int) -> float:
-        values = [value for value in self._values[index] if value]
-        in_table = frozenset(token for value in values for token in value)
-        table_recall = ratio(sum(LCSseq.similarity(value, tokens) / len(value) for value in values), len(values))
-        group = self._references.tokens[index]
-        by_order = [
-            _precisions_and_recalls(tokens, group, self._references.ngrams(order)[index], in_table, order)
-            for order in _ORDERS
+    def _count_table_words(self, corpus: Corpus) -> Integers:
+        """How many of the tokens before each position are in their own example's table."""
+        ids = corpus.word_ids
+        table_words = [
+            example * len(ids) + ids[word]
+            for example, values in enumerate(self._values)
+            for value in values
+            for word in value
+            if word in ids
         ]
-        return max(_f_score(orders, table_recall or _FLOOR) for orders in zip(*by_order, strict=True))
+        return np.append(0, np.isin(corpus.example_at * len(ids) + corpus.words, table_words).cumsum())
 
 
-def _precisions_and_recalls(
-    tokens: Tokens, group: Sequence[Tokens], group_counts: Sequence[Ngrams], in_table: frozenset[str], order: int
-) -> list[tuple[float, float]]:
-    """Against each reference, for one order. An n-gram's weight is the share of its tokens that the table holds."""
-    counts = ngrams(tokens, order)
-    weighted = [(ngram, count, sum(map(in_table.__contains__, ngram)) / order) for ngram, count in counts.items()]
-    entailed, size = _total_weight(tokens, in_table, order), counts.total()
-    results = []
-    for reference, reference_counts in zip(group, group_counts, strict=True):
-        matches, matched_weight = 0, 0.0
-        for ngram, count, weight in weighted:
-            if ngram in reference_counts:
-                clipped = min(count, reference_counts[ngram])
-                matches += clipped
-                matched_weight += clipped * weight
-        wanted = _total_weight(reference, in_table, order)
-        results.append((ratio(matches + entailed - matched_weight, size), matched_weight / wanted if wanted else 1.0))
-    return results
+def _precision_and_recall(corpus: Corpus, order: Order, in_table_before: Integers) -> Floats:
+    """Against each reference. An n-gram's weight is the share of its tokens that the table holds."""
+
+    def weight(bag: Bag) -> Floats:
+        return bag.sum(bag.occurrences * (in_table_before[bag.start + order.n] - in_table_before[bag.start])) / order.n
+
+    texts, shared, example = order.texts, order.shared, corpus.example_of_reference
+    entailed = shared.sum(shared.occurrences) + weight(texts)[example] - weight(shared)
+    precision = ratios(entailed, texts.sum(texts.occurrences)[example])
+    return np.stack([precision, ratios(weight(shared), weight(order.references), default=1.0)])
 
 
-def _total_weight(tokens: Tokens, in_table: frozenset[str], order: int) -> float:
-    flags = list(map(in_table.__contains__, tokens))
-    size = max(0, len(tokens) - order + 1)
-    return sum([sum(flags[start : start + size]) for start in range(order)]) / order
+def _table_recall(values: Sequence[Tokens], tokens: Tokens) -> float:
+    shares = [LCSseq.similarity(value, tokens) / len(value) for value in values if value]
+    return ratio(sum(shares), len(shares)) or _FLOOR
 
 
-def _f_score(orders: Sequence[tuple[float, float]], table_recall: float) -> float:
-    precisions, recalls = zip(*orders, strict=True)
-    precision = _geometric_mean(precisions) if precisions[0] else 0.0
-    reference_recall = _geometric_mean(recalls) if recalls[0] else _FLOOR
-    recall: float = reference_recall ** (1 - _LAMBDA) * table_recall**_LAMBDA
-    return 2 * precision * recall / (precision + recall + 1e-8)
-
-
-def _geometric_mean(shares: Sequence[float]) -> float:
-    return math.pow(math.prod([share or _FLOOR for share in shares]), 1 / len(shares))
+def _geometric_mean(shares: Floats) -> Floats:
+    mean: Floats = np.where(shares > 0, shares, _FLOOR).prod(axis=0) ** (1 / len(shares))
+    return mean

@@ -1,14 +1,13 @@
 """The tokenisations behind published scores. Each matters: the wrong one moves CIDEr on E2E by up to 0.2."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 Tokens = Sequence[str]
-Ngrams = Counter[tuple[str, ...]]
 
 
 class Tokenizer(NamedTuple):
@@ -16,28 +15,34 @@ class Tokenizer(NamedTuple):
     split: Callable[[str], list[str]]
 
 
-def ngrams(tokens: Tokens, order: int) -> Ngrams:
-    return Counter(zip(*(tokens[start:] for start in range(order)), strict=False))
-
-
 _TOKENIZER_13A = Tokenizer13a()
 
 
+@lru_cache(maxsize=65536)
+def _mteval_word(word: str) -> list[str]:
+    return str(_TOKENIZER_13A(word)).split()
+
+
 def mteval(text: str) -> list[str]:
-    """The tokens of mteval-v13a, in lower case."""
-    return str(_TOKENIZER_13A(text.lower())).split()
+    """The tokens of mteval-v13a, in lower case. No rule of it looks past a space, so words are split once each."""
+    return [token for word in text.lower().split() for token in _mteval_word(word)]
 
 
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "`", "“": '"', "”": '"', "–": " -- ", "—": " -- ", "…": "..."})
 _CLITIC = r"(?:n't|'(?:s|re|ve|ll|d|m))\b"
-_ABBREVIATION = r"(?:(?:[a-z]\.){2,}|(?:mrs?|ms|dr|prof|st|mt|jr|sr|vs|etc|inc|ltd|co|corp|bros|ave|rd|blvd)\.)"
-_WORD_PART = r"(?:[dlo]'(?=\w\w))?(?:(?!n't\b)[\w\u0300-\u036f])+"
+_ABBREVIATION = (
+    r"(?:(?:[a-z]\.){2,}|(?:mrs?|ms|dr|prof|st|mt|jr|sr|vs|etc|inc|ltd|co|corp|bros|ave|rd|blvd|ph\.d"
+    r"|jan|feb|apr|aug|sept?|oct|nov|dec)\.)"
+)
+# Anything but spaces, punctuation and symbols: `\w` would cut words at their combining marks.
+_LETTERS = r"(?:(?!n't\b)[^\s!-/:-@\[-^`{-~\u00a0-\u00bf\u2000-\u2bff\u3000-\u303f])+"
+_WORD_PART = rf"(?:[dlo]'(?=\w\w))?{_LETTERS}"
 _TREEBANK = re.compile(
     rf"""-[lr][rsc]b-
     | {_CLITIC} | can(?=not\b)
     | {_ABBREVIATION}(?![^\W\d]) | [a-z]\.(?=\s+\w)
     | (?:(?<![\w-])[-+])?\d*(?:[.,:]\d+)+(?:-\w+)* | (?<![\w-])[-+]\d+
-    | {_WORD_PART}(?:(?:[-/]|[.!?](?=[^\W\d])){_WORD_PART})*
+    | {_WORD_PART}(?:(?:[-/]|[.!?](?=[^\W\d])){_WORD_PART})*(?:\.(?=[,;:]))?
     | \.{{3,}} | -{{2,}} | [?!]+ | `` | '' | \S""",
     re.VERBOSE,
 )
@@ -73,15 +78,16 @@ def wikibio(text: str) -> list[str]:
     return text.lower().split() if _is_tokenised(text) else _treebank(_curl_quotes(text))
 
 
+_ROTOWIRE_WORD = rf"{_LETTERS}(?:(?:[/.&]|(?!{_CLITIC})'){_LETTERS})*"
 _ROTOWIRE = re.compile(
-    rf"""{_CLITIC} | can(?=not\b) | {_ABBREVIATION}(?!\w|\s*$) | \d*(?:[.,:]\d+)+
-    | (?:(?!n't\b)\w)+(?:(?:[/.]|(?!{_CLITIC})')(?:(?!n't\b)\w)+)* | \.{{3}} | `` | '' | \S""",
-    re.VERBOSE | re.IGNORECASE,
+    rf"""{_CLITIC} | can(?=not\b) | (?i:{_ABBREVIATION})(?!\w|\s*$) | \d*(?:[.,:]\d+)+
+    | (?=[A-Z]){_ROTOWIRE_WORD}(?:-{_ROTOWIRE_WORD})* | {_ROTOWIRE_WORD} | \.{{3}} | `` | '' | \S""",
+    re.VERBOSE,
 )
 
 
 def rotowire(text: str) -> list[str]:
-    """RotoWire's tokens: letter case is kept, and every hyphen is a token."""
+    """RotoWire's tokens: letter case is kept, and a hyphen is a token unless its word begins with a capital."""
     return text.split() if _is_tokenised(text) else _ROTOWIRE.findall(_curl_quotes(text.replace("–", "-")))
 
 
