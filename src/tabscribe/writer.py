@@ -1,0 +1,188 @@
+"""The public API for writing and checking."""
+
+import itertools
+import logging
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+from tabscribe.errors import DataError, SettingsError
+from tabscribe.generators import load_generator
+from tabscribe.generators.base import Generator, WriteOptions
+from tabscribe.grounding.check import Checker
+from tabscribe.grounding.schema import Schema
+from tabscribe.marks import Finding
+from tabscribe.models import folder as folders
+from tabscribe.models.folder import ModelFolder
+from tabscribe.readers import ReadOptions, read
+from tabscribe.result import Result
+from tabscribe.settings import flatten, override
+from tabscribe.table import DERIVED, Example, Table
+
+log = logging.getLogger(__name__)
+_CELLS_AT_ONCE = 50_000  # read before any is written; this bounds the memory that a stream needs
+_MAX_WARNINGS = 1000  # unknown columns to remember having named
+
+
+class Writer:
+    """Writes texts for tables, and checks texts against them.
+
+    Wherever tables are taken, they may be a path, a dict, an iterable of dicts, or a pandas or Polars frame.
+    The options of the writing methods are `variants`, `length`, `require`, `exclude` and `beam_size`.
+    """
+
+    def __init__(self, folder: ModelFolder | None = None, device: str = "auto") -> None:
+        self.folder = folder
+        self._device = device
+        self._models: dict[ModelFolder, _Model] = {}
+
+    @classmethod
+    def load(cls, model: str | PathLike[str] | None = None, *, device: str = "auto") -> "Writer":
+        """Open a model folder or a bundled model. With none, each table gets the bundled model that fits it."""
+        writer = cls(None if model is None else folders.find(model), device)
+        if writer.folder:
+            writer._model(writer.folder).generator  # noqa: B018 (a damaged folder should fail here, not later)
+        return writer
+
+    @property
+    def schema(self) -> Schema:
+        return self.folder.schema if self.folder else Schema()
+
+    @property
+    def generator(self) -> Generator:
+        """The architecture's own object, for what only it offers, such as selection scores."""
+        if not self.folder:
+            raise SettingsError("This writer has no one model. Name one in Writer.load.")
+        return self._model(self.folder).generator
+
+    def write(self, table: Any, **options: Any) -> Result:
+        """The text for one table."""
+        return next(self.stream([_only(table)], **options))
+
+    def write_many(self, tables: Any, reading: ReadOptions | None = None, **options: Any) -> list[Result]:
+        """One result for each table, in order."""
+        return list(self.stream(read(tables, reading or ReadOptions()), **options))
+
+    def stream(self, examples: Iterable[Example], **options: Any) -> Iterator[Result]:
+        """Like `write_many`, but a batch at a time.
+
+        A row that cannot be written gets an empty text and a finding that says why. If that is so of all the first
+        rows, the input is of the wrong kind, and the reason is raised.
+        """
+        chosen = override(WriteOptions(), {name: _listed(name, value) for name, value in options.items()})
+        for number, batch in enumerate(_batches(examples)):
+            fitted = [self._fit(example) for example in batch]
+            if number == 0 and all(isinstance(fit, str) for fit in fitted):
+                raise DataError(fitted[0])
+            results = {i: _refusal(fit, batch[i].table) for i, fit in enumerate(fitted) if isinstance(fit, str)}
+            by_model: dict[_Model, dict[int, Table]] = {}
+            for position, fit in enumerate(fitted):
+                if not isinstance(fit, str):
+                    by_model.setdefault(fit[0], {})[position] = fit[1]
+            for model, tables in by_model.items():
+                results.update(zip(tables, model.write(list(tables.values()), chosen), strict=True))
+            yield from (results[position] for position in range(len(batch)))
+
+    def check(self, table: Any, text: str) -> Result:
+        """Check anybody's text against one table."""
+        cells = _only(table).table
+        folder = self.folder or folders.bundled_for(cells)
+        checker = self._model(folder).checker if folder else Checker(Schema())
+        return checker.check(text, checker.schema.prepare(cells))
+
+    def _model(self, folder: ModelFolder) -> "_Model":
+        return self._models.get(folder) or self._models.setdefault(folder, _Model(folder, self._device))
+
+    def _fit(self, example: Example) -> "tuple[_Model, Table] | str":
+        """The model for a table and the table as that model takes it, or the reason why there is none."""
+        if example.problem:
+            return example.problem
+        where = example.origin or "The table"
+        if not example.table:
+            return f"{where}: every cell is empty. Fill some in, or remove the row."
+        folder = self.folder or folders.bundled_for(example.table)
+        if not folder:
+            return (
+                f"{where}: no bundled model fits the columns {_names(example.table.fields)}. Name a model with "
+                "--model, or make one from your own examples with `tabscribe train`."
+            )
+        model, table = self._model(folder), folder.schema.prepare(example.table)
+        unknown = [name for name in table.fields if name not in folder.schema.fields] if folder.schema.fields else []
+        if len(unknown) == len(table.fields):
+            return (
+                f"{where}: the model {folder.path.name} knows none of the columns {_names(unknown)}. It knows "
+                f"{_names(folder.schema.fields)}. Rename the columns, or choose another model."
+            )
+        if unknown:
+            model.warn_of(dict.fromkeys(c.field for c in table if c.field in unknown and c.info != DERIVED))
+        return model, table
+
+
+class _Model:
+    """What has been loaded of a folder."""
+
+    def __init__(self, folder: ModelFolder, device: str) -> None:
+        self.folder, self._device = folder, device
+        self._lock = threading.Lock()
+        self._warned: set[str] = set()
+
+    @cached_property
+    def generator(self) -> Generator:
+        from tabscribe.models.hardware import choose_device
+
+        return load_generator(self.folder, choose_device(self._device))
+
+    @cached_property
+    def checker(self) -> Checker:
+        return Checker(self.folder.schema)
+
+    def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
+        generator, defaults = self.generator, flatten(WriteOptions())
+        for name, value in flatten(options).items():
+            if value != defaults[name] and name not in generator.options:
+                raise SettingsError(f"The model {self.folder.path.name} cannot honour {name}. Leave that option out.")
+        size = generator.batch_size
+        with self._lock:
+            return [r for i in range(0, len(tables), size) for r in generator.write(tables[i : i + size], options)]
+
+    def warn_of(self, unknown: Iterable[str]) -> None:
+        if len(self._warned) < _MAX_WARNINGS and (new := [name for name in unknown if name not in self._warned]):
+            self._warned.update(new)
+            log.warning("The model %s does not know these columns: %s.", self.folder.path.name, _names(new))
+
+
+def _only(table: Any) -> Example:
+    examples = list(itertools.islice(read(table), 2))
+    if len(examples) != 1:
+        raise DataError(f"Expected one table, but got {'several' if examples else 'none'}. For many, use write_many.")
+    if examples[0].problem:
+        raise DataError(examples[0].problem)
+    return examples[0]
+
+
+def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
+    batch, n_cells = [], 0
+    for example in examples:
+        batch.append(example)
+        n_cells += min(len(example.table), 50) + 10  # large tables need company too, to fill a device
+        if n_cells >= _CELLS_AT_ONCE:
+            yield batch
+            batch, n_cells = [], 0
+    if batch:
+        yield batch
+
+
+def _listed(name: str, value: Any) -> Any:
+    """One entity or field may be given without a list around it."""
+    return (value,) if name in ("require", "exclude") and isinstance(value, str) else value
+
+
+def _refusal(reason: str, table: Table) -> Result:
+    return Result("", findings=(Finding(None, None, "missing", reason),), table=table)
+
+
+def _names(names: Iterable[str], limit: int = 12) -> str:
+    listed = [repr(name) for name in names]
+    return ", ".join(listed[:limit]) + (f" and {len(listed) - limit} more" if len(listed) > limit else "")
