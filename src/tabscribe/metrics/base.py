@@ -4,8 +4,8 @@ Scores depend on the texts only through these sums, so the bootstrap resamples r
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import asdict, dataclass
+from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
@@ -19,6 +19,9 @@ class Score:
     interval: tuple[float, float] | None = None  # 95% bootstrap interval, in a comparison
     difference_interval: tuple[float, float] | None = None  # the same for this system minus the first, paired
     p_value: float | None = None  # of that difference, two-sided
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
 class Metric(Protocol):

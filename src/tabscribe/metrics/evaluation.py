@@ -83,7 +83,7 @@ class Evaluator:
             )
 
     def _chosen(self, scores: dict[str, Score]) -> dict[str, Score]:
-        suffix = f"|tabscribe-metrics:{VERSION}"
+        suffix = f"|tables:{len(self._examples)}|version:{VERSION}"
         return {name: replace(scores[name], signature=scores[name].signature + suffix) for name in self._names}
 
     def _build(self, name: str) -> Metric:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tabscribe.errors import DataError
 from tabscribe.table import Example, Table
 
 
@@ -12,4 +13,7 @@ def unseen(examples: Iterable[Example], training: Iterable[Example]) -> list[boo
 
 
 def _game(table: Table) -> tuple[str, ...]:
-    return tuple(record.value for record in table if record.field in ("day", "TEAM-NAME"))
+    game = tuple(record.value for record in table if record.field in ("day", "TEAM-NAME"))
+    if len(game) != 3:
+        raise DataError("Unseen games can be told only among RotoWire games, which have a day and two teams.")
+    return game

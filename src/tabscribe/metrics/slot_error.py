@@ -77,7 +77,7 @@ def _patterns(meaning: _Meaning) -> list[re.Pattern[str]]:
 
 
 class SlotErrorRate:
-    signature = "patterns:1|errors:added+missing+wrong"
+    signature = "patterns:tabscribe|errors:added+missing+wrong"
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self._tables = [example.table for example in examples]

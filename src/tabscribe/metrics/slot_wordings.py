@@ -2,6 +2,9 @@
 
 A space stands for any run of spaces and hyphens. Values in one tuple share their wordings, because the people who wrote
 the texts took "cheap" and "less than £20", or "high" and "5 out of 5", to say the same.
+
+Like the reference scorer's, these lists are strict: a wording must state the value, not suggest it. "Sushi" is not
+Japanese food here, nor "a family restaurant" family-friendly, nor "mid-range" a price.
 """
 
 NAMES = (
@@ -44,7 +47,6 @@ def _price(level: str) -> tuple[str, ...]:
     # In "the price is high rated" and "price range of average customer rating" the level belongs to what follows.
     return (
         rf"(?:{level})(?: in)? ?{_PRICE}",
-        rf"(?:{level}) ranged?",
         rf"{_PRICE}(?: ranges?| point)?{_LINK}(?:{level})(?! {_RATERS}{_RATING})",
     )
 
@@ -69,20 +71,20 @@ WORDINGS: dict[str, dict[tuple[str, ...], tuple[str, ...]]] = {
     },
     "food": {
         ("Chinese",): (r"chines",),
-        ("English",): (r"british", r"breakfasts?"),
+        ("English",): (r"british",),
         ("Fast food",): (r"fast ?foods?",),
-        ("French",): (r"wines? and cheeses?", r"cheeses? and wines?"),
+        ("French",): (),
         ("Indian",): (),
-        ("Italian",): (r"pasta", r"spaghetti"),
-        ("Japanese",): (r"sushi",),
+        ("Italian",): (),
+        ("Japanese",): (),
     },
     "area": {
         ("city centre",): (
             r"(?:city|town)(?:'s)? cent(?:re|er)",
-            r"(?:cent(?:re|er)|heart|middle) of (?:the )?(?:city|town|cambridge)",
+            r"cent(?:re|er) of (?:the )?(?:city|town)",
             r"in the cent(?:re|er)",
         ),
-        ("riverside",): (r"river ?(?:side|front|bank)?",),
+        ("riverside",): (r"river ?side", r"(?:near|by|on|at|along|beside|off|(?:next|close) to) (?:the )?river"),
     },
     "priceRange": {
         ("cheap", "less than £20"): (
@@ -96,7 +98,7 @@ WORDINGS: dict[str, dict[tuple[str, ...], tuple[str, ...]]] = {
             *_price("moderate(?:ly)?|average(?:ly)?|medium|mid(?:dle)?|reasonabl[ey]|fair(?:ly)?|decent(?:ly)?"),
         ),
         ("high", "more than £30"): (
-            r"expensive(?:ly)?|pric(?:e?y|ier)|costly|high(?:er)? end",
+            r"expensive(?:ly)?|pric(?:e?y|ier)|costly",
             rf"(?:(?:more|higher|greater) th[ae][nt]|over|above|upwards of|start(?:s|ing)? (?:at|from)) {_THIRTY}",
             rf"{_THIRTY} (?:plus|(?:or|and) (?:more|up|over|above))",
             *_price("high(?:er|ly)?|(?:above|higher than|more than) average|upper"),
@@ -111,13 +113,12 @@ WORDINGS: dict[str, dict[tuple[str, ...], tuple[str, ...]]] = {
         ("yes",): (
             rf"{_CHILDREN} ?{_SUITED}",
             rf"{_CHILDREN} (?:(?:are|is) )?(?:(?:always|very|also) )?(?:welcomed?|allowed|permitted)",
-            rf"(?:{_GOOD}(?: place)?|{_WELCOMES}|for|bring|take) {_THEIR}{_CHILDREN}",
-            r"family(?= (?:restaurant|pub|coffee|place|atmosphere|environment))",
+            rf"(?:{_GOOD}(?: place)? (?:for|to)|{_WELCOMES}) {_THEIR}{_CHILDREN}",
         ),
         ("no",): (
             rf"{_NOT_QUITE} {_CHILDREN}(?: ?{_SUITED}| allowed)?",
             rf"{_CHILDREN} (?:(?:are|is) ?)?{_NOT} (?:welcomed?|allowed|permitted|friendly)",
-            rf"{_NOT_QUITE} (?:{_GOOD}(?: place)?|{_WELCOMES}|for|bring|take) {_THEIR}{_CHILDREN}",
+            rf"{_NOT_QUITE} (?:{_GOOD}(?: place)?|{_WELCOMES}|for) {_THEIR}{_CHILDREN}",
             rf"{_CHILDREN} (?:unfriendly|free)|(?:unfriendly|unsuitable) {_THEIR}{_CHILDREN}",
             rf"adults?(?: only| {_SUITED})?",
         ),
