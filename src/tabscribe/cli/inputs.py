@@ -1,8 +1,9 @@
 """The arguments that every command with TABLES shares."""
 
 import argparse
+from dataclasses import fields
 
-from tabscribe.readers import ReadOptions
+from tabscribe.readers.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +26,28 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="keep this column out of the model and the texts; repeat for more",
     )
+    layout.add_argument(
+        "--rename",
+        metavar="HEADER=FIELD",
+        action="append",
+        type=_renaming,
+        default=[],
+        help="give a column the name that the model knows it by; repeat for more",
+    )
+    layout.add_argument("--dates", choices=DATE_ORDERS, help="how to read 01/02/2024, if no other date shows it")
+    layout.add_argument(
+        "--decimal", choices=DECIMAL_MARKS, help="the decimal mark in 1,234, if no other number shows it"
+    )
+    layout.add_argument("--encoding", metavar="NAME", help="if it is not UTF-8, UTF-16 or Windows-1252")
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(text=args.text, group=args.group, entity=args.entity, sheet=args.sheet, ignore=tuple(args.ignore))
+    given = {option.name: getattr(args, option.name) for option in fields(ReadOptions)}
+    return ReadOptions(**given | {"rename": dict(args.rename)})
+
+
+def _renaming(argument: str) -> tuple[str, str]:
+    header, _, field = (part.strip() for part in argument.rpartition("="))
+    if not header or not field:
+        raise argparse.ArgumentTypeError(f"{argument!r} is not of the form HEADER=FIELD, as in Cuisine=food")
+    return header, field

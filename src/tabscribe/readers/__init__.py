@@ -1,75 +1,116 @@
-"""Files, frames and dicts in, Examples out."""
+"""Files, frames and dicts in, Examples out.
 
-import csv
-import gzip
-import json
-import re
-from collections.abc import Iterator, Mapping
+Each format's module yields Rows. `rows` makes tables of them, and `spellings` settles what only a whole column can
+tell. All of it streams. A row that cannot be used comes as an Example with a `problem`, in its place; a file that
+cannot be used raises DataError.
+"""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from tabscribe.readers import rotowire
+from tabscribe.errors import DataError
+from tabscribe.readers import e2e, frames, limits
+from tabscribe.readers.columns import Columns, find_text_column
+from tabscribe.readers.formats import Rows, open_rows, source_rows
+from tabscribe.readers.json_files import parse_json
 from tabscribe.readers.options import ReadOptions
-from tabscribe.table import Example, Table
+from tabscribe.readers.returned import csv_lines
+from tabscribe.readers.rows import is_data_set, is_flat, to_examples
+from tabscribe.readers.source import Source
+from tabscribe.readers.spellings import Speller
+from tabscribe.readers.texts import read_texts, stream_texts
+from tabscribe.table import Example
 
-__all__ = ["ReadOptions", "read", "read_texts"]
+__all__ = [
+    "ReadOptions",
+    "csv_lines",
+    "parse_json",
+    "read",
+    "read_bytes",
+    "read_data",
+    "read_for_training",
+    "read_texts",
+    "stream_texts",
+]
 
-
-def _open(path: Path) -> Any:
-    return (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="")
-
-
-def _row(row: Any, options: ReadOptions, origin: str) -> Example:
-    if isinstance(row, Example):
-        return row
-    if isinstance(row, Table):
-        return Example(row, origin=origin)
-    if rotowire.is_game(row):
-        return rotowire.read_game(row, origin)
-    cells = {key: "" if value is None else str(value).strip() for key, value in row.items()}
-    table = Table.of({key: value for key, value in cells.items() if key != options.text and key not in options.ignore})
-    text = cells.get(options.text or "")
-    return Example(table, (text,) if text else (), origin, source_rows=(cells,))
-
-
-def _wikibio(path: Path) -> Iterator[Example]:
-    with _open(path) as boxes, _open(path.with_suffix(".sent")) as sents, _open(path.with_suffix(".nb")) as counts:
-        for number, (box, count) in enumerate(zip(boxes, counts, strict=True), 1):
-            cells: dict[str, list[str]] = {}
-            for item in box.rstrip("\n").split("\t"):
-                key, _, word = item.partition(":")
-                if word and word != "<none>":
-                    cells.setdefault(re.sub(r"_\d+$", "", key), []).append(word)
-            text = " ".join(next(sents).strip() for _ in range(int(count)))
-            yield Example(Table.of({k: " ".join(v) for k, v in cells.items()}), (text,), f"{path}:{number}", "wikibio")
+_DEFAULTS = ReadOptions()
+_HEAD_ROWS = 200  # the options' columns must appear within this many rows
 
 
-def read(source: Any, options: ReadOptions = ReadOptions()) -> Iterator[Example]:
-    if not isinstance(source, str | Path):
-        rows = [source] if isinstance(source, Mapping | Table | Example) else source
-        yield from (_row(row, options, f"row {number}") for number, row in enumerate(rows, 1))
+def read(source: Any, options: ReadOptions = _DEFAULTS) -> Iterator[Example]:
+    """The tables of a source, in order.
+
+    The source is a path, "-" for standard input, a dict, an iterable of dicts, Tables or Examples, a pandas, Polars
+    or Arrow frame, or one meaning representation such as "name[Blue Heron], food[Thai]".
+    """
+    with ExitStack() as stack:
+        yield from _examples(_open(source, options, stack), options)
+
+
+def read_bytes(content: bytes, name: str, options: ReadOptions = _DEFAULTS) -> Iterator[Example]:
+    """The tables of a file that is in memory. The name only hints at the format, and appears in messages."""
+    file = io.BufferedReader(io.BytesIO(content))
+    yield from _examples(source_rows(Source(file, name, limits.UNPACKED_UPLOAD_BYTES), options), options)
+
+
+def read_data(data: Any, options: ReadOptions = _DEFAULTS) -> Iterator[Example]:
+    """The tables of parsed JSON, one or a list of them. Safe for strangers' data: no string is taken for a path."""
+    return _examples(_in_memory(data if isinstance(data, list) else [data]), options)
+
+
+def read_for_training(source: Any, options: ReadOptions = _DEFAULTS) -> tuple[Iterator[Example], ReadOptions]:
+    """Like `read`, but if no text column is named, the obvious one is taken, and set in the options returned."""
+    with ExitStack() as stack:
+        opened = _open(source, options, stack)
+        head = list(islice(opened.rows, _HEAD_ROWS))
+        sound = [row.data for row in head if not row.problem]
+        if options.text is None and sound and not any(map(is_data_set, sound)):
+            options = replace(options, text=find_text_column(sound, Columns(options), opened.name))
+        examples = _examples(opened._replace(rows=chain(head, opened.rows)), options)
+        return _closing(stack.pop_all(), examples), options
+
+
+def _closing(stack: ExitStack, examples: Iterator[Example]) -> Iterator[Example]:
+    with stack:
+        yield from examples
+
+
+def _open(source: Any, options: ReadOptions, stack: ExitStack) -> Rows:
+    if isinstance(source, str) and e2e.is_meaning(source) and not os.path.exists(source):  # noqa: PTH110 (never raises)
+        return _in_memory(source)
+    if isinstance(source, str | os.PathLike):
+        return open_rows(source if isinstance(source, str) else Path(source), options, stack)
+    return _in_memory(source)
+
+
+def _in_memory(data: Any) -> Rows:
+    return Rows("The data", frames.read_rows(data), is_file=False)
+
+
+def _examples(opened: Rows, options: ReadOptions) -> Iterator[Example]:
+    head = list(islice(opened.rows, _HEAD_ROWS))
+    if not head:
+        if opened.is_file:
+            raise DataError(f"{opened.name}: is empty. Check that it is the right file, and that its export finished.")
         return
-    path = Path(source)
-    if path.is_dir() or path.suffix == ".box":
-        yield from _wikibio(next(path.glob("*.box")) if path.is_dir() else path)
-        return
-    with _open(path) as file:
-        if ".json" in path.name:
-            rows = map(json.loads, file) if ".jsonl" in path.name else json.load(file)
-            yield from read(rows, options)
-            return
-        reader = csv.DictReader(file)
-        if [name.lower() for name in reader.fieldnames or ()] not in (["mr"], ["mr", "ref"]):
-            yield from read(reader, options)
-            return
-        folded: dict[str, list[str]] = {}
-        for row in reader:
-            folded.setdefault(row.get("mr") or row["MR"], []).extend([row["ref"]] if "ref" in row else [])
-        for number, (mr, texts) in enumerate(folded.items(), 1):
-            table = Table.of(dict(re.findall(r"(\w[\w ]*)\[(.*?)\]", mr)))
-            yield Example(table, tuple(texts), f"{path}, input {number}", "e2e")
-
-
-def read_texts(path: str | Path) -> list[str]:
-    with _open(Path(path)) as file:
-        return [json.loads(line)["text"] if line.startswith('{"') else line.rstrip("\r\n") for line in file]
+    columns = Columns(options)
+    sound = [row for row in head if not row.problem]
+    is_e2e = bool(sound) and all(e2e.is_input(row.data) for row in sound[:3])
+    if sound:
+        columns.check(
+            [e2e.with_slots(row.data) if is_e2e and e2e.is_input(row.data) else row.data for row in sound], opened.name
+        )
+    if options.group and any(is_data_set(row.data) for row in sound):
+        raise DataError(f"{opened.name}: its tables are whole already. Leave out --group.")
+    as_one_table = bool(options.entity) and is_flat(sound)
+    examples = to_examples(chain(head, opened.rows), columns, opened.name, as_one_table=as_one_table)
+    # With a text column of the user's own, each row is a text to check or to score, not one more reference.
+    if is_e2e and opened.is_file and e2e.is_reference_column(options.text):
+        examples = e2e.fold(examples)
+    yield from Speller(options, is_file=opened.is_file, separator=opened.separator).respell(examples)

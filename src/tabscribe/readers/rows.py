@@ -1,0 +1,137 @@
+"""Rows, which every format yields, and the way from them to Examples."""
+
+import pickle
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+from tabscribe.readers import e2e, limits, rotowire
+from tabscribe.readers.cells import BadRowError, as_typed, cell_text
+from tabscribe.readers.columns import Columns, texts_in
+from tabscribe.readers.nested import Flattener, holds_rows
+from tabscribe.table import Example, Record, Table
+
+
+class Row(NamedTuple):
+    origin: str
+    data: Any  # a mapping from column to value, a list of them, or an Example that a data set's reader finished
+    problem: str = ""
+
+
+def is_data_set(data: Any) -> bool:
+    """Whether the row is in a layout that knows its own texts and entities."""
+    return isinstance(data, Example | Table) or rotowire.is_game(data) or e2e.is_input(data)
+
+
+def to_examples(rows: Iterable[Row], columns: Columns, name: str, *, as_one_table: bool) -> Iterator[Example]:
+    """One Example a row, a group of rows, or all rows."""
+    if columns.options.group:
+        return (_example(group, columns) for group in _groups(rows, columns))
+    if as_one_table:
+        return iter([replace(_example(_up_to_the_limit(rows), columns), origin=name)])
+    return (_example([row], columns, is_row=True) for row in rows)
+
+
+def _example(rows: Sequence[Row], columns: Columns, *, is_row: bool = False) -> Example:
+    """The Example for rows that belong together. One bad row spoils it: a report on the others could be false."""
+    first = rows[0]
+    flattener = Flattener(columns)
+    row = first
+    try:
+        if is_row and not first.problem and is_data_set(first.data):
+            example = _data_set_example(first, columns)
+        else:
+            texts: list[str] = []
+            for row in rows:
+                if row.problem:
+                    raise BadRowError(row.problem)
+                flattener.add(row.data) if is_row else flattener.add_row(row.data)
+                texts += texts_in(columns.pick(row.data, columns.options.text))
+            example = Example(flattener.table(), tuple(dict.fromkeys(texts)), first.origin, "", _as_given(rows))
+        if len(example.table) > limits.TABLE_CELLS:
+            raise BadRowError(f"has more than the limit of {limits.TABLE_CELLS:,} cells. Split it into several tables")
+    except BadRowError as error:
+        return Example(Table(()), origin=row.origin, source_rows=_as_given(rows), problem=f"{row.origin}: {error}.")
+    if columns.options.rename:
+        records = (record._replace(field=columns.renamed(record.field)) for record in example.table)
+        example = replace(example, table=Table(tuple(records)))
+    return example
+
+
+def _data_set_example(row: Row, columns: Columns) -> Example:
+    data = row.data
+    if isinstance(data, Example):
+        example = data
+    elif isinstance(data, Table):
+        example = Example(data, origin=row.origin)
+    elif rotowire.is_game(data):
+        example = rotowire.read_game(data, row.origin)
+    else:
+        example = e2e.read_input(data, row.origin)
+    if isinstance(data, Mapping) and columns.options.text:
+        example = replace(example, texts=texts_in(columns.pick(data, columns.options.text)))
+    if columns.options.ignore or columns.options.text:
+        kept: Iterable[Record] = (record for record in example.table if not columns.is_left_out(record.field))
+        example = replace(example, table=Table(tuple(kept)))
+    return example
+
+
+def _as_given(rows: Sequence[Row]) -> tuple[Mapping[str, str], ...]:
+    """The user's rows to hand back: every column, with nothing respelled."""
+    try:
+        return tuple(
+            {str(key): value if type(value) is str else as_typed(value) for key, value in row.data.items()}
+            for row in rows
+            if isinstance(row.data, Mapping)
+        )
+    except RecursionError:  # the row is reported for its nesting
+        return ()
+
+
+def _up_to_the_limit(rows: Iterable[Row]) -> list[Row]:
+    """The rows of one table, or enough of them to show that it is too large."""
+    kept = list(islice(rows, limits.TABLE_CELLS + 1))
+    if len(kept) > limits.TABLE_CELLS:
+        problem = f"makes a table of more than the limit of {limits.TABLE_CELLS:,} cells. Split it with --group"
+        kept[0] = kept[0]._replace(problem=problem)
+    return kept
+
+
+def _groups(rows: Iterable[Row], columns: Columns) -> Iterator[list[Row]]:
+    """The rows by group, in order of first appearance, wherever in the file they stand.
+
+    They are sorted in a private temporary database, which spills to disk, so that memory stays flat.
+    """
+    with closing(sqlite3.connect("", check_same_thread=False)) as database:
+        database.execute("CREATE TABLE rows (name TEXT, row BLOB)")
+        database.executemany(
+            "INSERT INTO rows VALUES (?, ?)", ((name, pickle.dumps(row)) for name, row in _with_groups(rows, columns))
+        )
+        in_order = database.execute(
+            "SELECT start, row FROM rows JOIN (SELECT name, MIN(rowid) AS start FROM rows GROUP BY name) USING (name) "
+            "ORDER BY start, rows.rowid"
+        )
+        for _, group in groupby(in_order, key=lambda found: found[0]):
+            yield _up_to_the_limit(pickle.loads(row) for _, row in group)
+
+
+def _with_groups(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[str, Row]]:
+    """Each row with its group's name. A row that names none counts against the group above it."""
+    column, name = columns.options.group, ""
+    for row in rows:
+        try:
+            named = cell_text(columns.pick(row.data, column)).casefold()
+        except BadRowError as error:
+            named, row = "", row._replace(problem=f"{column!r} {error}")
+        if not named and not row.problem:
+            row = row._replace(problem=f"{column!r} is empty, so its table is unknown. Fill it in on every row")
+        name = named or name
+        yield name, row
+
+
+def is_flat(rows: Iterable[Row]) -> bool:
+    """Whether these are a spreadsheet's kind of rows, and not tables in their own right."""
+    return not any(is_data_set(row.data) or holds_rows(row.data) for row in rows)
