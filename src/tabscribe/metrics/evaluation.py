@@ -30,6 +30,7 @@ _OVERLAP = ("bleu", "nist", "meteor", "rouge_l", "cider", "parent")
 _GENERATION = ("rg_count", "rg_precision")
 _SELECTION = ("cs_precision", "cs_recall", "co")
 METRICS = (*_OVERLAP, "slot_error", *_GENERATION, *_SELECTION)
+_SHARED_SCORERS = dict.fromkeys(_GENERATION, "rg") | dict.fromkeys(_SELECTION, "cs")
 _NEED_REFERENCES = frozenset({*_OVERLAP, *_SELECTION})
 _DEFAULTS = {"e2e": (*_OVERLAP, "slot_error"), "rotowire": ("bleu", *_GENERATION, *_SELECTION)}
 
@@ -51,15 +52,13 @@ class Evaluator:
         self._examples = list(examples)
         self._options = options or MetricOptions()
         self._names = _choose(self._examples, metrics)
-        groups = dict.fromkeys(
-            next((g[0] for g in (_GENERATION, _SELECTION) if name in g), name) for name in self._names
-        )
-        self._metrics = [self._build(name) for name in groups]
+        scorers = dict.fromkeys(_SHARED_SCORERS.get(name, name) for name in self._names)
+        self._metrics = [self._build(scorer) for scorer in scorers]
 
     def score(self, texts: Sequence[str]) -> dict[str, Score]:
         """Score one text for each example, in order."""
         self._check_count(texts)
-        scores = {}
+        scores: dict[str, Score] = {}
         for metric in self._metrics:
             totals = _statistics(metric, texts).sum(axis=0).tolist()
             scores |= {name: Score(score, metric.signature) for name, score in metric.scores(totals).items()}
@@ -86,20 +85,20 @@ class Evaluator:
         suffix = f"|tables:{len(self._examples)}|version:{VERSION}"
         return {name: replace(scores[name], signature=scores[name].signature + suffix) for name in self._names}
 
-    def _build(self, name: str) -> Metric:
-        examples, options = self._examples, self._options
+    def _build(self, scorer: str) -> Metric:
+        examples, options, wordnet = self._examples, self._options, self._options.wordnet
         builders: dict[str, Callable[[], Metric]] = {
             "bleu": lambda: Bleu(self._words, smooth=examples[0].dataset not in DATASET_TOKENIZERS),
             "nist": lambda: Nist(self._words),
-            "meteor": lambda: Meteor(self._coco, options.function_words, options.wordnet and WordNet(options.wordnet)),
+            "meteor": lambda: Meteor(self._coco, options.function_words, WordNet(wordnet) if wordnet else None),
             "rouge_l": lambda: RougeL(self._coco),
             "cider": lambda: Cider(self._coco),
             "parent": lambda: Parent(self._words),
             "slot_error": lambda: SlotErrorRate(examples),
-            "rg_count": lambda: RelationGeneration(*self._extraction),
-            "cs_precision": lambda: ContentSelection(*self._extraction, [example.texts[0] for example in examples]),
+            "rg": lambda: RelationGeneration(*self._extraction),
+            "cs": lambda: ContentSelection(*self._extraction, [example.texts[0] for example in examples]),
         }
-        return builders[name]()
+        return builders[scorer]()
 
     @cached_property
     def _words(self) -> References:
@@ -127,10 +126,7 @@ def evaluate(
     metrics: Iterable[str] | None = None,
     options: MetricOptions | None = None,
 ) -> dict[str, Score]:
-    """Score one text for each example.
-
-    >>> evaluate(read("testset_w_refs.csv"), read_texts("system.txt"), ["bleu"])["bleu"].score
-    """
+    """Score one text for each example, with the named metrics or all that apply."""
     return Evaluator(examples, metrics, options).score(texts)
 
 
@@ -143,7 +139,7 @@ def _choose(examples: Sequence[Example], wanted: Iterable[str] | None) -> list[s
     if not examples:
         raise DataError("There are no tables to score texts against. Check that the file has rows.")
     if unread := next((example for example in examples if example.problem), None):
-        raise DataError(f"{unread.origin}: {unread.problem} Mend or remove it before scoring.")
+        raise DataError(unread.problem)
     names = list(_DEFAULTS.get(examples[0].dataset, _OVERLAP) if wanted is None else wanted)
     if unknown := [name for name in names if name not in METRICS]:
         raise SettingsError(f"There is no metric {unknown[0]!r}. Choose from: {', '.join(METRICS)}.")

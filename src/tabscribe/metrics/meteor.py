@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import snowballstemmer
 
+from tabscribe.errors import DataError
 from tabscribe.metrics.base import ratio
 from tabscribe.metrics.meteor_alignment import EXACT, Option, align
 from tabscribe.metrics.references import References
@@ -21,8 +22,10 @@ from tabscribe.metrics.tokens import Tokens
 from tabscribe.metrics.wordnet import WordNet
 
 _STAGES = ("exact", "stem", "synonym")
+_STEM, _SYNONYM = 1, 2
 _STAGE_WEIGHTS = (1.0, 0.6, 0.8)
 _ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75
+_LONGEST = 3000  # words: aligning takes time with the square of the length
 
 _ARTICLES_AND_DETERMINERS = "a an the this that these those all some any no more other"
 _PRONOUNS = "i me my you your he him his she her it its we us our they them their there who which what"
@@ -63,6 +66,9 @@ class _Partners(NamedTuple):
     reference_weight: float
 
 
+_NO_PARTNERS = _Partners((), 0, 0.0, 0.0)
+
+
 class Meteor:
     def __init__(self, references: References, function_words: Collection[str], wordnet: WordNet | None) -> None:
         self._split = references.split
@@ -72,7 +78,7 @@ class Meteor:
         self._pieces = cache(_PIECE.findall)
         self._weight = cache(lambda word: 1 - _DELTA if word in function_words else _DELTA)
         self._references = [[self._normalise(tokens) for tokens in group] for group in references.tokens]
-        stages = f"{'+'.join(_STAGES)}|wordnet:{wordnet.n_words}" if wordnet else "+".join(_STAGES[:2])
+        stages = f"{'+'.join(_STAGES)}|wordnet:{wordnet.n_words}" if wordnet else "+".join(_STAGES[:_SYNONYM])
         checksum = zlib.crc32(" ".join(sorted(function_words)).encode())
         self.signature = f"{references.signature}|stages:{stages}|function-words:{checksum:08x}"
 
@@ -85,12 +91,17 @@ class Meteor:
 
     def _normalise(self, tokens: Tokens) -> list[str]:
         """Hyphens part words, symbols stand alone, "n't" is "n 't" and "'s" is "' s"."""
+        if len(tokens) > _LONGEST:
+            raise DataError(
+                f"METEOR aligns texts of up to {_LONGEST} words, but the one that begins {' '.join(tokens[:6])!r} has "
+                f"{len(tokens)}. Choose the other metrics with --metrics."
+            )
         return [piece for token in tokens for piece in self._pieces(token)]
 
     def _match_keys(self, word: str) -> list[tuple[int, str]]:
         """Two words match at a stage if they have one of its keys in common."""
         synsets = self._wordnet.synsets(word) if self._wordnet else ()
-        return [(EXACT, word), (1, self._stemmer.stemWord(word)), *((2, synset) for synset in synsets)]
+        return [(EXACT, word), (_STEM, self._stemmer.stemWord(word)), *((_SYNONYM, synset) for synset in synsets)]
 
     def _best(self, text: Tokens, group: Sequence[Tokens]) -> _Statistics:
         """The statistics against the best reference, which is the first of equals."""
@@ -125,7 +136,7 @@ class Meteor:
         return found
 
     def _compare(self, text: Tokens, reference: Tokens, partners: Mapping[str, _Partners]) -> _Statistics:
-        alignment = align([partners[word].options if word in partners else () for word in reference])
+        alignment = align([partners.get(word, _NO_PARTNERS).options for word in reference])
         pairs = {(index, option.position) for index, option in alignment.items()}
         chunks = sum((index - 1, position - 1) not in pairs for index, position in pairs)
         return _Statistics(
@@ -139,7 +150,10 @@ class Meteor:
 
     def _bound(self, text: Tokens, reference: Tokens, partners: Mapping[str, _Partners]) -> float:
         """A chunk lies within a run of words whose partners adjoin, so k chunks hold no more than the k best runs."""
-        lengths, text_weights, reference_weights, previous = [], [], [], 0
+        lengths: list[int] = []
+        text_weights: list[float] = []
+        reference_weights: list[float] = []
+        previous = 0
         for word in reference:
             _, positions, text_weight, reference_weight = partners.get(word, _NO_PARTNERS)
             if positions & (previous << 1):
@@ -153,10 +167,10 @@ class Meteor:
             previous = positions
         if lengths == [len(text)]:
             return 1.0
-        totals = sum(map(self._weight, text)), sum(map(self._weight, reference))
+        text_total, reference_total = sum(map(self._weight, text)), sum(map(self._weight, reference))
         best_runs = (accumulate(sorted(runs, reverse=True)) for runs in (text_weights, reference_weights, lengths))
-        scores = (_Statistics(*totals, *most, k).score() for k, most in enumerate(zip(*best_runs, strict=True), 1))
+        scores = (
+            _Statistics(text_total, reference_total, in_text, in_reference, matches, chunks).score()
+            for chunks, (in_text, in_reference, matches) in enumerate(zip(*best_runs, strict=True), start=1)
+        )
         return max(scores, default=0.0)
-
-
-_NO_PARTNERS = _Partners((), 0, 0.0, 0.0)

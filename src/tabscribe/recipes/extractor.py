@@ -21,7 +21,9 @@ from tabscribe.training.config import TrainConfig
 from tabscribe.training.loop import mean_loss, train
 from tabscribe.training.updates import Loss
 
-_TRAINING = TrainConfig(epochs=10, batch_size=256, learning_rate=4e-3, weight_decay=0.05, clip_norm=5, validations=5)
+_TRAINING = TrainConfig(
+    epochs=12, batch_size=512, learning_rate=5e-3, weight_decay=0.05, clip_norm=5, validations=4, precision="float32"
+)
 _LIMITS = (
     "This model scores basketball summaries (`tabscribe evaluate --extractor`). It does not write.",
     "It reads only pairs of a name and a whole number in one sentence: no pronouns, and no claims in words.",
