@@ -1,40 +1,84 @@
-"""The one aligner. Training targets, selection labels, traces and the checker all come from its mentions."""
+"""The one aligner. Training targets, selection labels, traces and the checker all come from its mentions.
 
+It takes the words of a text in passes, surest first: whole cells and names, dates, parts of cells, names that are in
+no cell, the numbers and claims that the schema's phrases explain, and last the other numbers.
+"""
+
+from functools import cached_property
+
+from tabscribe.grounding.cast import Actor, Cast
+from tabscribe.grounding.cues import Amounts
+from tabscribe.grounding.dates import Dates
+from tabscribe.grounding.domain import Domain, flag_elsewhere
 from tabscribe.grounding.names import Parts, unknown_names
+from tabscribe.grounding.naming import Naming
 from tabscribe.grounding.numerals import find_numerals
-from tabscribe.grounding.passage import Mention, Passage, words_of
-from tabscribe.grounding.phrases import PhraseFinder
+from tabscribe.grounding.passage import Mention, Passage
+from tabscribe.grounding.phrases import PhraseFinder, Place
+from tabscribe.grounding.rows import Rows
+from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
 from tabscribe.table import Table
-from tabscribe.values import parse_number
 
 __all__ = ["Aligner", "Mention"]
+
+
+class _Index:
+    """What is worked out once for a table, whatever the text."""
+
+    def __init__(self, schema: Schema, table: Table, phrases: PhraseFinder, domain: Domain) -> None:
+        self._schema, self.table, self._domain = schema, table, domain
+        self.rows = Rows(table.rows, schema.fields, schema.rows)
+        self.naming = Naming(schema, self.rows) if any(table.rows) else None
+        worded = [cell for cell in table.records if not cell.value.isdecimal()]
+        self.phrases = phrases.index(worded)
+        self.parts = Parts(schema, worded)
+        self.dates = Dates(worded)
+
+    @cached_property
+    def amounts(self) -> Amounts:
+        return Amounts(self._schema, self.table, self._domain.patterned)
 
 
 class Aligner:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._phrases = PhraseFinder(schema)
+        self._domain = Domain(schema)
+        self._last: _Index | None = None  # several texts for one table usually come one after another
 
     def align(self, text: str, table: Table) -> list[Mention]:
         """What the text states about a prepared table, in the text's order and without overlaps."""
+        index = self._last
+        if index is None or index.table is not table:
+            index = self._last = _Index(self.schema, table, self._phrases, self._domain)
         passage = Passage(text)
-        rows = list(table.rows.values())
-        for first, last, meanings in self._phrases.find(passage, self._phrases.index(table)):
-            self._phrases.judge(passage, first, last, meanings, rows)
-        parts = Parts(self.schema, table)
-        parts.find(passage, 2)
-        for numeral in find_numerals(passage):
-            if not numeral.is_weak:
-                cell = next((cell for cell in table if parse_number(cell.value) == numeral.value), None)
-                form = "number_word" if numeral.in_words else "value"
-                if not cell:
-                    cell, form = (
-                        next((cell for cell in table if str(numeral.value) in words_of(cell.value)), None),
-                        "part",
-                    )
-                passage.add(numeral.first, numeral.last, cell, "supported" if cell else "unsupported", form)
-        parts.find(passage, 1)
-        for first, last in unknown_names(passage, table):
+        places, outsiders = self._phrases.find(passage, index.phrases, index.naming)
+        dates = index.dates.find(passage)
+        index.parts.find(passage)
+        strangers = unknown_names(passage, table, outsiders)
+        for first, last in strangers:
             passage.add(first, last, None, "unsupported", "value")
+        scene = Scene(passage, index.rows, Cast(passage, index.rows, _actors(passage, index.naming, places, strangers)))
+        for place in places:
+            if place.meanings:
+                self._phrases.judge(scene, place)
+        elsewhere = self._domain.judge(scene)
+        for date in dates:
+            index.dates.judge(passage, date, scene.is_elsewhere(date.first))
+        for numeral in find_numerals(passage):
+            if numeral.first not in scene.spent:
+                index.amounts.judge(scene, numeral)
+        flag_elsewhere(scene, elsewhere)
+        if index.naming:
+            index.naming.add_mentions(scene)
         return sorted(passage.mentions, key=lambda mention: mention.start)
+
+
+def _actors(
+    passage: Passage, naming: Naming | None, places: list[Place], strangers: list[tuple[int, int]]
+) -> list[Actor]:
+    if naming is None:
+        return []
+    named = [place.actor for place in places if place.actor]
+    return [*named, *naming.pronouns(passage), *(Actor(first, last, [], "", "value") for first, last in strangers)]

@@ -1,7 +1,10 @@
 """What is left when whole values are taken: parts of long cells, and names that are in no cell."""
 
+from collections.abc import Iterable
+
 from tabscribe.grounding.cells import header_words, is_bare_number
 from tabscribe.grounding.english import FUNCTION_WORDS, NAME_PARTICLES, UNITS, stem
+from tabscribe.grounding.numerals import is_number_word
 from tabscribe.grounding.passage import Passage, Words, words_of
 from tabscribe.grounding.schema import Schema
 from tabscribe.table import Record, Table
@@ -13,12 +16,14 @@ _MIN_LETTERS = 4
 class Parts:
     """The words of a table's longer cells, by where they stand."""
 
-    def __init__(self, schema: Schema, table: Table) -> None:
+    def __init__(self, schema: Schema, cells: Iterable[Record]) -> None:
         self._places: dict[str, list[tuple[Record, Words, int]]] = {}
         self._loose: set[str] = set()  # fields of which one ordinary word is a telling part
-        for record in table.records:
+        for record in cells:
             spec = schema.fields.get(record.field)
-            if is_bare_number(record.value) or (spec and (spec.row or spec.kind in ("flag", "date", "number"))):
+            if is_bare_number(record.value) or (spec and (spec.kind in ("flag", "date", "number") or not spec.quoted)):
+                continue
+            if record.value == record.entity or (spec and spec.row and spec.kind == "name"):
                 continue
             if spec is None or spec.kind in ("text", "list"):
                 self._loose.add(record.field)
@@ -28,23 +33,20 @@ class Parts:
                     places = self._places.setdefault(word, [])
                     places += [(record, words, position)][: _MAX_PLACES - len(places)]
 
-    def find(self, passage: Passage, min_words: int) -> None:
-        """Add each run of at least `min_words` words that also stands in a cell."""
+    def find(self, passage: Passage) -> None:
+        """Add each run of words that also stands in a cell. A number alone is left to be judged as a number."""
         for first, word in enumerate(passage.words):
             if word not in self._places or passage.taken[first]:
                 continue
             runs = [(_run_length(passage, first, words, at), record) for record, words, at in self._places[word]]
             length, record = max(runs, key=lambda run: run[0])
-            if length >= min_words and (length > 1 or self._stands_alone(passage, first, record)):
+            if length > 1 or self._stands_alone(passage, first, record):
                 passage.add(first, first + length, record, "supported", "part")
 
     def _stands_alone(self, passage: Passage, index: int, record: Record) -> bool:
         word = passage.words[index]
         is_name = passage.is_capitalised(index) or not passage.has_capitals
-        return is_name or word[0].isdecimal() or (record.field in self._loose and len(word) >= _MIN_LETTERS)
-
-    def holding(self, word: str) -> Record | None:
-        return self._places[word][0][0] if word in self._places else None
+        return not is_number_word(word) and (is_name or (record.field in self._loose and len(word) >= _MIN_LETTERS))
 
 
 def _run_length(passage: Passage, first: int, words: Words, at: int) -> int:
@@ -59,12 +61,17 @@ def _run_length(passage: Passage, first: int, words: Words, at: int) -> int:
     return length
 
 
-def unknown_names(passage: Passage, table: Table) -> list[tuple[int, int]]:
-    """The runs of capitalised words that no mention covers. One word that opens a sentence is not taken for a name."""
+def unknown_names(passage: Passage, table: Table, outsiders: set[int]) -> list[tuple[int, int]]:
+    """The runs of capitalised words that no mention covers.
+
+    One word that opens a sentence is not taken for a name, unless it is among `outsiders`, the words of known names.
+    """
     capitals = [
         index
         for index, token in enumerate(passage.tokens)
-        if token.text[0].isupper() and not passage.taken[index] and passage.words[index] not in FUNCTION_WORDS
+        if (token.text[0].isupper() or index in outsiders) and not passage.taken[index]
+        if passage.words[index] not in FUNCTION_WORDS
+        and (index in outsiders or not is_number_word(passage.words[index]))
     ]
     if not capitals:
         return []
@@ -78,7 +85,7 @@ def unknown_names(passage: Passage, table: Table) -> list[tuple[int, int]]:
     return [
         (first, last)
         for first, last in runs
-        if (last - first > 1 or not opens_sentence(passage, first))
+        if (last - first > 1 or first in outsiders or not opens_sentence(passage, first))
         and not all(stem(word) in headers or word in UNITS for word in passage.words[first:last])
     ]
 

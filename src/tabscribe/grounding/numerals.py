@@ -45,6 +45,10 @@ def find_numerals(passage: Passage) -> list[Numeral]:
     return found
 
 
+def is_number_word(word: str) -> bool:
+    return word[0].isdecimal() or word in _CARDINALS
+
+
 def _in_digits(passage: Passage, index: int) -> Numeral:
     token, after = passage.tokens[index], passage.word(index + 1)
     value = Decimal(token.text.replace(",", ""))
@@ -71,7 +75,7 @@ def _in_words(passage: Passage, first: int) -> Numeral | None:
     if passage.word(head) == "half" and "dozen" in passage.words[head + 1 : head + 3]:
         return Numeral(first, passage.words.index("dozen", head) + 1, Decimal(6), in_words=True)
     if (word in _ONE and after not in _SCALES) or word == "no":
-        if after in _CARDINALS and word != "one":
+        if after and is_number_word(after) and word != "one":
             return None
         last = first + 1 + (after in ("single", "lone"))
         return Numeral(first, last, Decimal(word != "no"), in_words=True, is_weak=True)

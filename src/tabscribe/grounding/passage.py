@@ -1,6 +1,7 @@
 """A text being aligned: its words in a form fit for comparing, and the mentions found in it so far."""
 
 import unicodedata
+from bisect import bisect_left
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
@@ -90,6 +91,11 @@ class Passage:
 
     def typed(self, first: int, last: int) -> str:
         return self.text[self.tokens[first].start : self.tokens[last - 1].end]
+
+    def covering(self, start: int, end: int) -> tuple[int, int]:
+        """The words that begin in `text[start:end]`."""
+        first = bisect_left(self.tokens, start, key=lambda token: token.start)
+        return first, bisect_left(self.tokens, end, first, key=lambda token: token.start)
 
     def skip(self, first: int, last: int) -> None:
         """Keep later passes away from words `first` to `last` (exclusive)."""

@@ -1,43 +1,28 @@
-"""Finding cells' values in a passage, and the values and wordings that a schema knows. The longest phrase wins."""
+"""Finding cells' values and rows' names in a passage, and the values and wordings that a schema knows.
 
-from collections.abc import Iterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+The longest phrase wins its place, and of equal ones the table's own.
+"""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tabscribe.grounding.cast import Actor
 from tabscribe.grounding.cells import cue_stems, header_words, is_bare_number, list_items
 from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, INTENSIFIERS, NEGATORS, stem
+from tabscribe.grounding.lexicon import Lexicon
+from tabscribe.grounding.naming import Naming
 from tabscribe.grounding.passage import Form, Passage, Words, words_of
+from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.specs import FieldSpec
-from tabscribe.table import Record, Table
+from tabscribe.table import Record
 from tabscribe.values import parse_flag
-
-T = TypeVar("T")
 
 _CUE_DISTANCES = (1, -1, 2, -2, -3, 3, -4)
 _NEGATION_REACH = 5
 _FLAG_PREFIXES = frozenset({"is", "has", "have", "with", "allows", "offers", "includes"})
-
-
-class Lexicon(Generic[T]):
-    """Phrases, each with what it may mean."""
-
-    def __init__(self) -> None:
-        self._meanings: dict[Words, list[T]] = {}
-        self._lengths: dict[str, set[int]] = {}
-
-    def add(self, words: Words, meaning: T) -> None:
-        if words and meaning not in (meanings := self._meanings.setdefault(words, []))[-1:]:
-            meanings.append(meaning)
-            self._lengths.setdefault(words[0], set()).add(len(words))
-
-    def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, list[T]]]:
-        """Every occurrence, overlapping ones too."""
-        for first, word in enumerate(words):
-            for length in self._lengths.get(word, ()):
-                if first + length <= len(words) and (
-                    meanings := self._meanings.get(tuple(words[first : first + length]))
-                ):
-                    yield first, first + length, meanings
+_FLAG_SUFFIXES = frozenset({"allowed", "available", "included"})
 
 
 class Meaning(NamedTuple):
@@ -49,108 +34,152 @@ class Meaning(NamedTuple):
     record: Record | None = None  # the cell that the phrase was taken from, if it is the table's own
 
 
+@dataclass(slots=True)
+class Place:
+    """Words that state a value, name a row, name something that is not in the table, or are plain."""
+
+    first: int
+    last: int
+    meanings: list[Meaning] = field(default_factory=list)
+    actor: Actor | None = None
+    is_outsider: bool = False
+
+
 class PhraseFinder:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         self._known: Lexicon[Meaning] = Lexicon()
-        for field, spec in schema.fields.items():
-            if spec.quoted and not schema.rows.get(spec.row):
-                self._add_known(field, spec)
+        self._plain: Lexicon[bool] = Lexicon()
+        self._outsiders: Lexicon[bool] = Lexicon()
+        self._row_names = {name for kind in schema.rows.values() for name in (*kind.names, kind.by)}
+        for name, spec in schema.fields.items():
+            if spec.quoted and name not in self._row_names:
+                self._add_known(name, spec)
+        for phrase in schema.plain:
+            self._plain.add(words_of(phrase), True)
+        for name, aliases in schema.aliases.items():
+            for alias in filter(_is_telling, (name, *aliases)):
+                self._outsiders.add(words_of(alias), True)
 
-    def _add_known(self, field: str, spec: FieldSpec) -> None:
-        for value in spec.values if spec.kind != "flag" else ():
-            if _is_telling(value):
-                self._known.add(words_of(value), Meaning(field, value, "value"))
+    def _add_known(self, name: str, spec: FieldSpec) -> None:
+        for value in filter(_is_telling, spec.values if spec.kind in ("name", "category", "list") else ()):
+            for phrase in (value, *self._schema.names.of(value)):
+                self._known.add(words_of(phrase), Meaning(name, value, "value" if phrase == value else "alias"))
         for value, phrases in spec.wordings.items():
             for phrase in phrases:
                 if parse_flag(phrase) is None:
-                    self._known.add(words_of(phrase), Meaning(field, value, "wording"))
+                    self._known.add(words_of(phrase), Meaning(name, value, "wording"))
         if spec.kind == "flag":
-            self._known.add(_flag_phrase(field), Meaning(field, "yes", "wording"))
+            self._known.add(_flag_phrase(name), Meaning(name, "yes", "wording"))
 
-    def index(self, table: Table) -> Lexicon[Meaning]:
+    def index(self, cells: Iterable[Record]) -> Lexicon[Meaning]:
         """The phrases that the table's own cells give."""
         own: Lexicon[Meaning] = Lexicon()
-        for record in table.records:
-            _, field, value, _ = record
-            spec = self._schema.fields.get(field)
-            if is_bare_number(value) or (spec and not spec.quoted):
+        for cell in cells:
+            entity, name, value, _ = cell
+            spec = self._schema.fields.get(name)
+            if (spec and not spec.quoted) or name in self._row_names or value == entity or is_bare_number(value):
                 continue
             if (spec is None or spec.kind == "flag") and parse_flag(value) is not None:
                 if spec is None:
-                    own.add(_flag_phrase(field), Meaning(field, "yes", "wording"))
+                    own.add(_flag_phrase(name), Meaning(name, "yes", "wording"))
                 continue
             words = words_of(value)
-            own.add(words, Meaning(field, value, "value", record))
+            own.add(words, Meaning(name, value, "value", cell))
             if len(words) > 1 and words[0] in ARTICLES:
-                own.add(words[1:], Meaning(field, value, "part", record))
+                own.add(words[1:], Meaning(name, value, "part", cell))
             if len(words) > 2 and (spec is None or spec.kind == "list") and len(items := list_items(value)) > 1:
                 for item in filter(_is_telling, items):
-                    own.add(words_of(item), Meaning(field, value, "part", record))
-            for alias in self._schema.aliases.get(value, ()):
-                own.add(words_of(alias), Meaning(field, value, "alias", record))
+                    own.add(words_of(item), Meaning(name, value, "part", cell))
+            for alias in self._schema.names.of(value):
+                if alias != value:
+                    own.add(words_of(alias), Meaning(name, value, "alias", cell))
         return own
 
-    def find(self, passage: Passage, own: Lexicon[Meaning]) -> list[tuple[int, int, list[Meaning]]]:
-        """The phrases that win their places in the passage, which are then taken."""
-        found: dict[tuple[int, int], list[Meaning]] = {}
+    def find(self, passage: Passage, own: Lexicon[Meaning], naming: Naming | None) -> tuple[list[Place], set[int]]:
+        """The phrases that win their places, which are then taken, and the words of known names from elsewhere."""
+        winners, outsiders = [], set[int]()
+        for place in sorted(self._candidates(passage, own, naming), key=lambda place: self._rank(passage, place)):
+            if passage.is_free(place.first, place.last) and outsiders.isdisjoint(range(place.first, place.last)):
+                if place.is_outsider:
+                    outsiders.update(range(place.first, place.last))
+                else:
+                    passage.skip(place.first, place.last)
+                    winners.append(place)
+        return sorted(winners, key=lambda place: place.first), outsiders
+
+    def _candidates(self, passage: Passage, own: Lexicon[Meaning], naming: Naming | None) -> list[Place]:
+        """Of those that rank equally, the earlier in this list wins."""
+        values: dict[tuple[int, int], Place] = {}
         for lexicon in (own, self._known):
             for first, last, meanings in lexicon.find(passage.words):
-                found[first, last] = found.get((first, last), []) + meanings
-        winners = []
-        for (first, last), meanings in sorted(found.items(), key=lambda item: self._rank(passage, *item)):
-            if passage.is_free(first, last) and (meanings := [m for m in meanings if _fits(passage, first, last, m)]):
-                passage.skip(first, last)
-                winners.append((first, last, meanings))
-        return sorted(winners, key=lambda winner: winner[0])
+                if fitting := [meaning for meaning in meanings if _fits(passage, first, last, meaning)]:
+                    values.setdefault((first, last), Place(first, last)).meanings += fitting
+        plain = [Place(first, last) for first, last, _ in self._plain.find(passage.words)]
+        actors = (
+            naming.find(passage, {at for place in plain for at in range(place.first, place.last)}) if naming else []
+        )
+        named = [Place(actor.first, actor.last, actor=actor) for actor in actors]
+        for place in named:  # a row's name may also be a value in another row
+            if twin := values.get((place.first, place.last)):
+                place.meanings = [meaning for meaning in twin.meanings if meaning.record]
+        outsiders = [
+            Place(first, last, is_outsider=True)
+            for first, last, _ in self._outsiders.find(passage.words)
+            if not (passage.has_capitals and passage.typed(first, last).islower() and passage.words[first].isalpha())
+        ]
+        owned = [place for place in values.values() if place.meanings[0].record]
+        return [*named, *owned, *plain, *(p for p in values.values() if not p.meanings[0].record), *outsiders]
 
-    def _rank(self, passage: Passage, place: tuple[int, int], meanings: list[Meaning]) -> tuple[bool, int, bool]:
+    def _rank(self, passage: Passage, place: Place) -> tuple[bool, int]:
         """A name that stands as the table typed it comes before any longer phrase that runs into it."""
-        first, last = place
-        best = meanings[0]
-        spec = self._schema.fields.get(best.field)
-        is_own_name = bool(best.record and spec and spec.kind == "name") and passage.typed(first, last) == best.value
-        return not is_own_name, first - last, best.record is None
+        cell = place.meanings[0].record if place.meanings and not place.actor else None
+        spec = self._schema.fields.get(cell.field) if cell and not cell.entity else None
+        is_own_name = cell and spec and spec.kind == "name" and passage.typed(place.first, place.last) == cell.value
+        return not is_own_name, place.first - place.last
 
-    def judge(
-        self, passage: Passage, first: int, last: int, meanings: list[Meaning], rows: list[dict[str, Record]]
-    ) -> None:
-        """Add the mention that a phrase makes of one of `rows`, nearest first."""
-        if len({meaning.field for meaning in meanings}) > 1:
-            meanings = self._cued(passage, first, last, meanings)
+    def judge(self, scene: Scene, place: Place) -> None:
+        """Add the mention that a phrase makes of the rows in reach."""
+        passage, meanings = scene.passage, place.meanings
+        if len(meanings) > 1 and len({meaning.field for meaning in meanings}) > 1:
+            meanings = self._cued(passage, place)
+        rows = [scene.rows.cells[row] for row in scene.rows_near(place.first)]
         cells = [(meaning, _cell(meaning, rows)) for meaning in meanings]
-        negator = self._negator(passage, first, meanings[0])
+        negator = None if place.actor else self._negator(passage, place.first, meanings[0])
         agreeing = [(meaning, cell) for meaning, cell in cells if cell and _agrees(meaning, cell) == (negator is None)]
-        start = first if negator is None else negator
+        first, last = place.first if negator is None else negator, place.last
         if agreeing:
             said = {mention.record for mention in passage.mentions[-8:]} if len(agreeing) > 1 else ()
             meaning, cell = min(agreeing, key=lambda pair: pair[1] in said)
             if negator is None or parse_flag(meaning.value) is not None:  # "not cheap" is true, but states no value
-                passage.add(start, last, cell, "supported", meaning.form if negator is None else "wording")
+                passage.add(first, last, cell, "supported", meaning.form if negator is None else "wording")
+        elif place.actor:
+            return
         elif conflict := next((pair for pair in cells if pair[1]), None):
-            passage.add(start, last, conflict[1], "contradicted", conflict[0].form)
+            passage.add(first, last, conflict[1], "contradicted", conflict[0].form)
         else:
-            passage.add(start, last, None, "unsupported", meanings[0].form, f"the table has no {meanings[0].field}")
+            passage.add(first, last, None, "unsupported", meanings[0].form, f"the table has no {meanings[0].field}")
 
-    def _cued(self, passage: Passage, first: int, last: int, meanings: list[Meaning]) -> list[Meaning]:
+    def _cued(self, passage: Passage, place: Place) -> list[Meaning]:
         """Of "high" as a price and "high" as a rating, the one whose field is named nearest."""
         for distance in _CUE_DISTANCES:
-            index = last - 1 + distance if distance > 0 else first + distance
-            between = passage.words[last:index] if distance > 0 else passage.words[max(index, 0) : first]
-            if not {",", ".", "and", "but", "with"}.isdisjoint(between) or not (word := passage.word(index)):
-                continue
-            cued = [m for m in meanings if stem(word) in cue_stems(m.field, self._schema.fields.get(m.field))]
-            if cued:
-                return cued
-        return meanings
+            index = place.last - 1 + distance if distance > 0 else place.first + distance
+            between = passage.words[place.last : index] if distance > 0 else passage.words[max(index, 0) : place.first]
+            if {",", ".", "and", "but", "with"}.isdisjoint(between) and (word := stem(passage.word(index))):
+                fields = self._schema.fields
+                if cued := [m for m in place.meanings if word in cue_stems(m.field, fields.get(m.field))]:
+                    return cued
+        return place.meanings
 
     def _negator(self, passage: Passage, first: int, meaning: Meaning) -> int | None:
         """The word that denies the phrase at `first`: a few words before a flag, or just before a category."""
+        if NEGATORS.isdisjoint(passage.words[max(first - _NEGATION_REACH, 0) : first]):
+            return None
         spec = self._schema.fields.get(meaning.field)
         is_flag = parse_flag(meaning.value) is not None
         if passage.words[first] in NEGATORS or not (is_flag or (spec and spec.kind in ("category", "list"))):
             return None
-        for index in range(first - 1, max(first - _NEGATION_REACH, 0) - 1, -1):
+        for index in range(first - 1, -1, -1):
             word = passage.words[index]
             if passage.taken[index] or not word.isalpha() or word in ("and", "only", "just") or word in CLAUSE_OPENERS:
                 return None
@@ -162,9 +191,10 @@ class PhraseFinder:
 
 
 def _flag_phrase(header: str) -> Words:
-    """What a yes/no column says when it is yes: "wifi" for has_wifi."""
+    """What a yes/no column says when it is yes: "wifi" for has_wifi, "pets" for pets_allowed."""
     words = tuple(word for word in header_words(header) if word.isalnum())
-    return words[1:] if len(words) > 1 and words[0] in _FLAG_PREFIXES else words
+    words = words[1:] if len(words) > 1 and words[0] in _FLAG_PREFIXES else words
+    return words[:-1] if len(words) > 1 and words[-1] in _FLAG_SUFFIXES else words
 
 
 def _is_telling(value: str) -> bool:
@@ -173,19 +203,14 @@ def _is_telling(value: str) -> bool:
 
 
 def _fits(passage: Passage, first: int, last: int, meaning: Meaning) -> bool:
-    """A value such as "A", "IN" or "No" counts only as it was typed, and a name without its article needs a capital."""
+    """A value such as "A" or "IN" counts only as it was typed, and a name without its article needs a capital."""
     if last - first > 1 or meaning.form == "wording":
         return True
     token, word = passage.tokens[first], passage.words[first]
-    if word in FUNCTION_WORDS or len(word) == 1:
+    if word in FUNCTION_WORDS or (len(word) == 1 and word.isascii()):
         return token.text == meaning.value and word.isalnum() and (not token.text.islower() or len(word) > 3)
-    return (
-        meaning.form != "part"
-        or not passage.has_capitals
-        or token.text in meaning.value
-        or token.text.istitle()
-        or "," in meaning.value
-    )
+    is_bare_name = meaning.form == "part" and words_of(meaning.value)[1:] == (word,) and meaning.value.istitle()
+    return not (is_bare_name and passage.has_capitals and token.text.islower())
 
 
 def _cell(meaning: Meaning, rows: list[dict[str, Record]]) -> Record | None:

@@ -1,38 +1,42 @@
-"""Giving a user's table the field names and spellings that a schema knows."""
+"""Giving a user's table the field names, spellings and rows that a schema knows, and its derived cells.
+
+A value that the schema does not know, and any name, stays exactly as typed.
+"""
 
 from collections.abc import Mapping, Sequence
 
+from tabscribe.grounding.aliases import Aliases
+from tabscribe.grounding.derive import derive
+from tabscribe.grounding.regroup import Regrouper
+from tabscribe.grounding.rows import Rows
 from tabscribe.grounding.specs import Derived, FieldSpec, RowSpec
-from tabscribe.table import Record, Table
-from tabscribe.values import field_key, parse_flag
+from tabscribe.grounding.spelling import Headers, Speller
+from tabscribe.table import DERIVED, Record, Table
 
 
 class Preparer:
     def __init__(
         self,
         fields: Mapping[str, FieldSpec],
-        rows: Mapping[str, RowSpec],
-        aliases: Mapping[str, tuple[str, ...]],
+        kinds: Mapping[str, RowSpec],
+        aliases: Aliases,
         derived: Sequence[Derived],
     ) -> None:
-        self._fields = fields
-        self._by_header = {field_key(header): name for name, spec in fields.items() for header in (*spec.headers, name)}
+        self._fields, self._kinds, self._derived = fields, kinds, derived
+        self._headers = Headers(fields)
+        self._spellers = {name: speller for name, spec in fields.items() if (speller := Speller(spec))}
+        self._regrouper = Regrouper(fields, kinds, self._headers, aliases) if kinds else None
 
     def prepare(self, table: Table) -> Table:
-        records = []
-        for record in table:
-            name = record.field if record.field in self._fields else self._by_header.get(field_key(record.field))
-            if name:
-                record = Record(record.entity, name, _respell(record.value, self._fields[name]), record.info)
-            records.append(record)
+        if not self._fields:
+            return table
+        given = [record for record in table.records if record.info != DERIVED]
+        renamed = self._regrouper.arrange(given) if self._regrouper else self._headers.rename(given, "")
+        records = [self._respell(record) if record.field in self._spellers else record for record in renamed]
+        if self._derived:
+            records += derive(Rows(Table(tuple(records)).rows, self._fields, self._kinds), self._derived, self._fields)
         return Table(tuple(records))
 
-
-def _respell(value: str, spec: FieldSpec) -> str:
-    if value in spec.values:
-        return value
-    if spec.kind == "flag" and (flag := parse_flag(value)) is not None:
-        return next((known for known in spec.values if parse_flag(known) is flag), value)
-    if spec.kind == "category":
-        return next((known for known in spec.values if field_key(known) == field_key(value)), value)
-    return value
+    def _respell(self, record: Record) -> Record:
+        value = self._spellers[record.field].respell(record.value)
+        return record if value == record.value else record._replace(value=value)

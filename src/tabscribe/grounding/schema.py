@@ -1,14 +1,16 @@
 """What is known about a domain's fields: learned from examples, or written in a schema file."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tabscribe.errors import DataError
+from tabscribe.grounding.aliases import Aliases
 from tabscribe.grounding.prepare import Preparer
+from tabscribe.grounding.rows import kind_of
 from tabscribe.grounding.schema_file import from_data, to_data
 from tabscribe.grounding.specs import Claim, Context, Derived, FieldSpec, Kind, Pattern, Reference, RowSpec
 from tabscribe.table import Table
@@ -39,9 +41,17 @@ class Schema:
         """Give the table this schema's field names and spellings, and add its derived cells."""
         return self._preparer.prepare(table)
 
+    def kind_of(self, row: Iterable[str]) -> str:
+        """The kind of a prepared row that has these fields, or "" if it is of no known kind."""
+        return kind_of(row, self.fields)
+
+    @cached_property
+    def names(self) -> Aliases:
+        return Aliases(self.aliases)
+
     @cached_property
     def _preparer(self) -> Preparer:
-        return Preparer(self.fields, self.rows, self.aliases, self.derived)
+        return Preparer(self.fields, self.rows, self.names, self.derived)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT, **to_data(self)}

@@ -11,6 +11,8 @@ Operation = Literal[
 ]  # fmt: skip
 Among = Literal["table", "group"]
 
+STATED = "stated"  # in a claim's condition, the field of the number beside the claim
+
 
 @dataclass(frozen=True, kw_only=True)
 class FieldSpec:
@@ -31,7 +33,8 @@ class FieldSpec:
 class RowSpec:
     """A kind of row in tables of many rows."""
 
-    group: str = ""  # the field that names the row that this one belongs to
+    within: str = ""  # the kind of row that it belongs to: its group
+    by: str = ""  # the field that names its group
     names: tuple[str, ...] = ()  # fields whose values also name the row
     pronouns: tuple[str, ...] = ()
 
@@ -45,9 +48,13 @@ class Condition:
     differs: str | None = None
     at_least: float | None = None
     at_most: float | None = None
+    same_as: str | None = None  # this and the next two name another field
+    above: str | None = None
+    below: str | None = None
     filled: bool | None = None
     highest: Among | None = None  # no other row has more
-    where: tuple["Condition", ...] = ()  # the rows that `highest` compares with
+    all_named: Among | None = None  # the text has named every row by now
+    where: tuple["Condition", ...] = ()  # the rows that `highest` and `all_named` take in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,3 +106,4 @@ class Claim:
     row: str = ""
     when: tuple[Condition, ...]
     means: str = ""  # for messages: "won the game"
+    stated: str = ""  # the field that `stated` stands for when the claim has no number beside it

@@ -1,0 +1,151 @@
+"""Dates and weekdays in a passage, against the dates in a table's cells."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from tabscribe.grounding.english import WEEKDAYS
+from tabscribe.grounding.passage import Passage
+from tabscribe.table import Record
+from tabscribe.values import parse_date
+
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_MONTH_NUMBERS = {name[:size].lower(): n for n, name in enumerate(_MONTHS, 1) for size in (3, 9)} | {"sept": 9}
+_MONTH = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\b"
+_DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?P<th>st|nd|rd|th)?\b(?![.,:]\d\d?\b)"
+_YEAR = r"(?P<year>[12]\d{3})\b"
+_FORMS = [
+    re.compile(rf"\b{form}", re.IGNORECASE)
+    for form in (
+        rf"{_YEAR} ?(?P<mark>[-/.]) ?(?P<month>1[0-2]|0?[1-9]) ?(?P=mark) ?{_DAY}",
+        rf"(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}",
+        rf"{_DAY}(?: of |[ -]){_MONTH}(?:\.?(?: ?, |[ -]){_YEAR})?",
+        rf"{_MONTH}\.? (?:the )?{_DAY}(?: ?,? {_YEAR})?",
+        rf"{_MONTH}\.?(?: ?,| of)? {_YEAR}",
+    )
+]
+_HAS_DATE = re.compile(r"\d{4}|[A-Za-z] \d|\d\D{0,5} [A-Za-z]")
+_ALSO_WORDS = frozenset({"may", "mar", "march", "august", "sep", "dec"})
+_MAX_CELL = 200  # the dates in a longer cell are found as parts of it
+
+
+class Day(NamedTuple):
+    """A date, of which any part may be left open."""
+
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+    weekday: int | None = None
+
+    def fits(self, known: "Day") -> bool:
+        return all(part is None or part == other for part, other in zip(self, known, strict=True))
+
+    def shares(self, known: "Day") -> int:
+        return sum(part is not None and part == other for part, other in zip(self, known, strict=True))
+
+
+@lru_cache(maxsize=4096)
+def _cell_days(value: str) -> tuple[Day, ...]:
+    if value.casefold() in WEEKDAYS:
+        return (Day(weekday=WEEKDAYS.index(value.casefold())),)
+    if day := parse_date(value):
+        return (Day(day.year, day.month, day.day, day.weekday()),)
+    return tuple(day for _, readings in _written_dates(value) for day in readings) if _HAS_DATE.search(value) else ()
+
+
+def cell_days(value: str) -> tuple[Day, ...]:
+    """The dates that a cell holds."""
+    return _cell_days(value) if 5 < len(value) < _MAX_CELL else ()
+
+
+def _written_dates(text: str) -> Iterator[tuple[re.Match[str], list[Day]]]:
+    """Each date in a text, with both readings where day and month could be either way round."""
+    taken = bytearray(len(text))
+    for form in _FORMS:
+        for match in form.finditer(text):
+            if 1 in taken[match.start() : match.end()]:
+                continue
+            taken[match.start() : match.end()] = b"\1" * len(match[0])
+            parts = match.groupdict()
+            year, day = (int(part) if (part := parts.get(name)) else None for name in ("year", "day"))
+            month = _MONTH_NUMBERS.get(parts["month"].lower()) or int(parts["month"])
+            yield match, [Day(year, month, day), *([Day(year, day, month)] if form is _FORMS[1] else [])]
+
+
+def _stated_days(passage: Passage) -> Iterator[tuple[int, int, list[Day]]]:
+    """Written dates first, then the weekdays and months that stand alone."""
+    words = passage.words
+    if not _MONTH_NUMBERS.keys().isdisjoint(words) or re.search(r"\d ?[-/.] ?\d\d? ?[-/.] ?\d", passage.text):
+        for match, readings in _written_dates(passage.text):
+            is_verb = match["month"] == "may" and passage.has_capitals
+            if not is_verb:
+                yield *passage.covering(*match.span()), readings
+    for index, word in enumerate(words):
+        if word in WEEKDAYS:
+            yield index, index + 1, [Day(weekday=WEEKDAYS.index(word))]
+        elif word in _MONTH_NUMBERS and passage.tokens[index].text in _MONTHS:
+            if word not in _ALSO_WORDS or passage.word(index - 1) in ("in", "of", "since", "until", "from"):
+                yield index, index + 1, [Day(month=_MONTH_NUMBERS[word])]
+
+
+class StatedDate(NamedTuple):
+    first: int
+    last: int
+    readings: list[Day]
+
+
+class Dates:
+    """The dates in one table's cells."""
+
+    def __init__(self, cells: Iterable[Record]) -> None:
+        self._days = [(cell, day) for cell in cells for day in cell_days(cell.value)]
+
+    def find(self, passage: Passage) -> list[StatedDate]:
+        """Take the passage's dates. Where no cell holds a date, a year is left to be judged as a number."""
+        found = []
+        for first, last, readings in _stated_days(passage):
+            if passage.is_free(first, last) and (readings[0].year is None or self._days):
+                passage.skip(first, last)
+                found.append(StatedDate(first, last, readings))
+        return found
+
+    def judge(self, passage: Passage, stated: StatedDate, is_elsewhere: bool) -> None:
+        first, last, readings = stated
+        part = "month" if readings[0].weekday is None else "weekday"
+        alike = [(cell, day) for cell, day in self._days if getattr(day, part) is not None and not is_elsewhere]
+        if fitting := [cell for cell, day in alike if any(reading.fits(day) for reading in readings)]:
+            typed = passage.typed(first, last).casefold()
+            whole = next((cell for cell in fitting if cell.value.casefold() == typed), None)
+            passage.add(first, last, whole or fitting[0], "supported", "value" if whole else "date")
+        elif alike:
+            nearest, _ = max(alike, key=lambda pair: (readings[0].shares(pair[1]), pair[1].year is None))
+            passage.add(first, last, nearest, "contradicted", "date")
+        else:
+            passage.add(first, last, None, "unsupported", "date")
+
+
+def respell_date(value: str, example: str) -> str:
+    """Spell a date as `example` spells another. What is no date, or has a time of day too, stays as it is."""
+    day = parse_date(value)
+    match = next((match for form in _FORMS[:4] if (match := form.fullmatch(example))), None)
+    if day is None or ":" in value or match is None or not match["year"]:
+        return value
+    if match.re is _FORMS[1]:  # day and month in digits could be read the wrong way round
+        return day.isoformat()
+    pieces, end = [], 0
+    for name in sorted(("year", "month", "day"), key=match.start):
+        pieces += [example[end : match.start(name)], _spell_part(name, day, match)]
+        end = match.end("th") if name == "day" and match["th"] else match.end(name)
+    return "".join(pieces) + example[end:]
+
+
+def _spell_part(name: str, day: date, example: re.Match[str]) -> str:
+    model, number = example[name], getattr(day, name)
+    if not model.isdigit():
+        month = _MONTHS[number - 1] if model.title() in _MONTHS else _MONTHS[number - 1][:3]
+        return month.lower() if model.islower() else month
+    if name == "day" and example["th"]:
+        return f"{number}{'th' if 10 < number < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+    return f"{number:02}" if example["month"].isdigit() or model.startswith("0") else str(number)

@@ -1,0 +1,155 @@
+"""The ways a text names a row: in full, by surname, with initials, by an alias, or by a phrase such as "the hosts"."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tabscribe.grounding.cast import Actor
+from tabscribe.grounding.english import ARTICLES, FUNCTION_WORDS, NAME_SUFFIXES
+from tabscribe.grounding.lexicon import Lexicon
+from tabscribe.grounding.names import opens_sentence
+from tabscribe.grounding.passage import Form, Passage, Words, words_of
+from tabscribe.grounding.rows import Rows
+from tabscribe.grounding.scene import Scene
+from tabscribe.grounding.schema import Schema
+from tabscribe.grounding.specs import RowSpec
+from tabscribe.table import DERIVED, Record
+
+_PRONOUNS = ("he", "she", "his", "her", "him")  # for rows of no known kind
+_FULL, _SHORT, _FIRST_NAME, _PHRASE = range(4)
+
+
+class Name(NamedTuple):
+    strength: int  # one row's surname comes before another's first name
+    row: str
+    form: Form
+
+
+class Naming:
+    """The names of one table's rows."""
+
+    def __init__(self, schema: Schema, rows: Rows) -> None:
+        self._schema, self._rows = schema, rows
+        self._names: Lexicon[Name] = Lexicon()
+        self._pronouns: dict[str, str] = {}
+        for entity in filter(None, rows.cells):
+            spec = schema.rows.get(rows.kind[entity])
+            self._pronouns |= dict.fromkeys(spec.pronouns if spec else _PRONOUNS, rows.kind[entity])
+            for words, name in self._names_of(entity, spec or RowSpec()):
+                self._names.add(words, name)
+        for reference in schema.references:
+            for entity in rows.meeting(rows.of_kind.get(reference.row, []), reference.when):
+                for phrase in reference.say:
+                    self._names.add(words_of(phrase), Name(_PHRASE, entity, "alias"))
+
+    def _names_of(self, entity: str, spec: RowSpec) -> Iterator[tuple[Words, Name]]:
+        words, row = words_of(entity), self._rows.cells[entity]
+        yield words, Name(_FULL, entity, "value")
+        for name in spec.names:
+            if name in row:
+                yield words_of(row[name].value), Name(_SHORT, entity, "part")
+        for alias in self._schema.names.of(entity):
+            yield words_of(alias), Name(_SHORT, entity, "alias")
+        if len(words) > 1 and words[0] in ARTICLES:
+            yield words[1:], Name(_FULL, entity, "part")
+        elif len(spec.names) < 2 and 1 < len(parts := entity.replace(",", " , ").split()) <= 5:
+            yield from _personal_names(parts, entity)
+
+    def find(self, passage: Passage, plain: set[int]) -> list[Actor]:
+        """The places where a row may be named, each with the rows that have the best right to it."""
+        found = []
+        for first, last, names in self._names.find(passage.words):
+            strength = min(name.strength for name in names)
+            is_cased = not passage.has_capitals or passage.is_capitalised(last - 1) or passage.is_capitalised(first)
+            if strength in (_FULL, _PHRASE) and (last - first > 1 or is_cased or names[0].row.islower()):
+                found.append(self._actor(first, last, [name for name in names if name.strength == strength]))
+            elif (is_cased or passage.words[first][0].isdigit()) and first not in plain:
+                if start := self._short_name(passage, first, last, names, plain):
+                    found.append(self._actor(start[0], last, start[1]))
+        return found
+
+    def _short_name(
+        self, passage: Passage, first: int, last: int, names: list[Name], plain: set[int]
+    ) -> tuple[int, list[Name]] | None:
+        """A short name beside another capitalised word is part of some other name, or has a nickname before it."""
+
+        def is_name_word(index: int) -> bool:
+            word = passage.word(index)
+            is_beside = word.isalpha() and passage.sentence_at[index] == passage.sentence_at[first]
+            return is_beside and passage.is_capitalised(index) and index not in plain and word not in FUNCTION_WORDS
+
+        strength = min(name.strength for name in names)
+        best = [name for name in names if name.strength == strength]
+        if last - first == 1 and passage.words[first] in FUNCTION_WORDS:
+            return None
+        if self._schema.rows.get(self._rows.kind[best[0].row], RowSpec()).names[1:] or passage.text.isupper():
+            return first, best
+        if strength == _FIRST_NAME:
+            return None if is_name_word(last) or is_name_word(first - 1) else (first, best)
+        if not is_name_word(first - 1) or self._is_title(passage, first - 1):
+            return first, best
+        alike = [name._replace(form="alias") for name in best if _is_nickname(passage.words[first - 1], name.row)]
+        return (first - 1, alike) if alike else None
+
+    def _is_title(self, passage: Passage, index: int) -> bool:
+        """Whether a capitalised word before a surname is something other than a first name."""
+        names = [name for _, _, found in self._names.find(passage.words[index : index + 1]) for name in found]
+        if names:
+            return all(name.strength == _SHORT for name in names)
+        return opens_sentence(passage, index)
+
+    def _actor(self, first: int, last: int, names: list[Name]) -> Actor:
+        kind = self._rows.kind[names[0].row]
+        rows = list(dict.fromkeys(name.row for name in names if self._rows.kind[name.row] == kind))
+        return Actor(first, last, rows, kind, names[0].form)
+
+    def pronouns(self, passage: Passage) -> Iterator[Actor]:
+        for index, word in enumerate(passage.words):
+            if word in self._pronouns and not passage.taken[index]:
+                yield Actor(index, index + 1, [], self._pronouns[word], "pronoun")
+
+    def add_mentions(self, scene: Scene) -> None:
+        """This comes last, when numbers have settled whom the pronouns and the shared surnames mean."""
+        passage = scene.passage
+        covered = {at for mention in passage.mentions for at in range(*passage.covering(mention.start, mention.end))}
+        for actor in scene.cast.actors:
+            if actor.rows and actor.first not in covered:
+                cell, is_whole = self._cell(actor.rows[0], tuple(passage.words[actor.first : actor.last]))
+                form = "value" if is_whole else "part" if actor.form == "value" else actor.form
+                passage.add(actor.first, actor.last, cell, "supported", form)
+
+    def _cell(self, entity: str, words: Words) -> tuple[Record, bool]:
+        """The cell that holds a row's name, and whether `words` are the whole of it."""
+        row = self._rows.cells[entity]
+        spec = self._schema.rows.get(self._rows.kind[entity], RowSpec())
+        cells = [row[name] for name in spec.names if name in row] or [c for c in row.values() if c.value == entity]
+        whole = next((cell for cell in cells if words_of(cell.value) == words), None)
+        cell = whole or (cells[0] if cells else Record(entity, "name", entity, DERIVED))
+        return cell, words_of(cell.value) == words
+
+
+def _personal_names(parts: list[str], entity: str) -> Iterator[tuple[Words, Name]]:
+    """For "J.R. van Dyke Jr.": "van Dyke", "Dyke", "JR van Dyke", "J. van Dyke" and so on, and the first name."""
+    while len(parts) > 2 and (parts[-1] == "," or NAME_SUFFIXES.intersection(words_of(parts[-1]))):
+        parts = parts[:-1]
+    if parts[1:2] == [","] and parts[2:]:  # "Smith, Jo"
+        parts = [*parts[2:], parts[0]]
+    given, surname = words_of(parts[0]), words_of(" ".join(parts[1:]))
+    letters = "".join(word for word in given if word.isalpha())
+    if not letters or not surname:
+        return
+    firsts = [given, (letters,), (letters[0], "."), (letters[0],)]
+    if len(letters) <= 3 and parts[0].isupper():
+        dotted = tuple(mark for letter in letters for mark in (letter, "."))
+        firsts += [dotted, dotted[:-1]]
+    for end in {surname, words_of(parts[-1])}:
+        for start in ((), *firsts[: None if letters[0] != "a" else 3], *firsts[4:]):
+            name = Name(_FULL, entity, "alias") if start else Name(_SHORT, entity, "part")
+            for suffix in ((), ("jr",), ("jr", "."), (",", "jr"), ("sr",), ("ii",), ("iii",)):
+                yield (*start, *end, *suffix), name
+    if len(letters) > 2:
+        yield given, Name(_FIRST_NAME, entity, "part")
+
+
+def _is_nickname(word: str, entity: str) -> bool:
+    """Whether "Lou" or "Wes" could stand for the first name of `entity`: they begin alike."""
+    return word[:2] == words_of(entity)[0][:2]

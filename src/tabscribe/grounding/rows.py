@@ -1,0 +1,134 @@
+"""A table's rows with their kinds and groups, and the conditions that can be tested on them.
+
+Wherever a schema names a field it may reach into a related row: `group.F` is F of the row that this one belongs to,
+and `other.F` is F of the opposite row, where a kind has just two.
+"""
+
+import operator
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from tabscribe.grounding.specs import Among, Condition, FieldSpec, RowSpec
+from tabscribe.table import Record
+from tabscribe.values import field_key, parse_number
+
+Truth = bool | None  # None where a cell that would decide it is empty
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """What the text around a claim adds to its conditions."""
+
+    fields: Mapping[str, str] = field(default_factory=dict)  # the field named -> the field meant
+    rows: Mapping[str, str] = field(default_factory=dict)  # a prefix such as "previous" or "team" -> its row
+    named: Mapping[str, int] = field(default_factory=dict)  # a row -> where the text first names it
+    position: int = 0
+
+
+NO_SETTING = Setting()
+
+
+class Rows:
+    def __init__(
+        self, cells: Mapping[str, dict[str, Record]], fields: Mapping[str, FieldSpec], kinds: Mapping[str, RowSpec]
+    ) -> None:
+        self.cells = cells
+        self._fields = fields
+        self.kind: dict[str, str] = {}
+        self.of_kind: dict[str, list[str]] = {}
+        self.group: dict[str, str] = {}
+        self.members: dict[str, list[str]] = {}
+        for entity, row in cells.items():
+            kind = kind_of(row, fields) if kinds and entity else ""
+            self.kind[entity] = kind
+            self.of_kind.setdefault(kind, []).append(entity)
+            if kind and (group := row.get(kinds[kind].by)) and group.value in cells:
+                self.group[entity] = group.value
+                self.members.setdefault(group.value, []).append(entity)
+
+    def other(self, entity: str) -> str | None:
+        pair = self.of_kind[self.kind[entity]]
+        return pair[pair[0] == entity] if len(pair) == 2 else None
+
+    def peers(self, entity: str, among: Among) -> list[str]:
+        if among == "group":
+            return self.members[self.group[entity]] if entity in self.group else []
+        return self.of_kind[self.kind[entity]]
+
+    def cell(self, entity: str, name: str, setting: Setting = NO_SETTING) -> Record | None:
+        if name not in self._fields and "." in name:
+            prefix, name = name.split(".", 1)
+            related = {"group": self.group.get, "other": self.other}.get(prefix)
+            row = related(entity) if related else setting.rows.get(prefix)
+            return None if row is None else self.cell(row, name, setting)
+        name = setting.fields.get(name, name)
+        return self.cells[entity].get(name) or self.cells.get("", {}).get(name)
+
+    def number(self, entity: str, name: str, setting: Setting = NO_SETTING) -> Decimal | None:
+        cell = self.cell(entity, name, setting)
+        return cell_number(cell.value) if cell else None
+
+    def meeting(self, entities: Iterable[str], conditions: tuple[Condition, ...]) -> list[str]:
+        return [entity for entity in entities if all(self.test(entity, condition) for condition in conditions)]
+
+    def test(self, entity: str, condition: Condition, setting: Setting = NO_SETTING) -> Truth:
+        cell = self.cell(entity, condition.field, setting)
+        if condition.filled is not None and condition.filled != bool(cell):
+            return False
+        if cell is None:
+            return True if condition.filled is False else None
+        if condition.equals is not None and not _same(cell.value, condition.equals):
+            return False
+        if condition.differs is not None and _same(cell.value, condition.differs):
+            return False
+        if condition.same_as:
+            twin = self.cell(entity, condition.same_as, setting)
+            if not (twin and _same(cell.value, twin.value)):
+                return False if twin else None
+        if condition.all_named:
+            wanted = self.meeting(self.peers(entity, condition.all_named), condition.where)
+            if any(setting.named.get(row, setting.position + 1) > setting.position for row in wanted):
+                return False
+        return self._compare(entity, cell_number(cell.value), condition, setting)
+
+    def _compare(self, entity: str, number: Decimal | None, condition: Condition, setting: Setting) -> Truth:
+        bounds: list[tuple[str, Decimal | None]] = []
+        if condition.at_least is not None:
+            bounds.append(("ge", Decimal(str(condition.at_least))))
+        if condition.at_most is not None:
+            bounds.append(("le", Decimal(str(condition.at_most))))
+        if condition.above:
+            bounds.append(("gt", self.number(entity, condition.above, setting)))
+        if condition.below:
+            bounds.append(("lt", self.number(entity, condition.below, setting)))
+        if condition.highest:
+            leader = self.leader(entity, condition, setting)
+            bounds.append(("ge", cell_number(leader.value) if leader else None))
+        for relation, bound in bounds:
+            if number is None or bound is None:
+                return None
+            if not getattr(operator, relation)(number, bound):
+                return False
+        return True
+
+    def leader(self, entity: str, condition: Condition, setting: Setting) -> Record | None:
+        """The greatest of the cells that a `highest` condition compares with."""
+        rivals = self.meeting(self.peers(entity, condition.highest or "table"), condition.where)
+        cells = [cell for row in rivals if (cell := self.cell(row, condition.field, setting))]
+        return max(cells, key=lambda cell: cell_number(cell.value) or 0, default=None)
+
+
+def kind_of(row: Iterable[str], fields: Mapping[str, FieldSpec]) -> str:
+    return next((fields[name].row for name in row if name in fields and fields[name].row), "")
+
+
+def cell_number(value: str) -> Decimal | None:
+    return Decimal(value) if value.isdecimal() else parse_number(value)
+
+
+def _same(value: str, wanted: str) -> bool:
+    if value == wanted:
+        return True
+    number = cell_number(wanted)
+    return field_key(value) == field_key(wanted) if number is None else cell_number(value) == number

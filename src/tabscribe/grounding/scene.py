@@ -1,0 +1,56 @@
+"""Everything that is known of one text against one table while its numbers and claims are judged."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tabscribe.grounding.cast import Cast
+from tabscribe.grounding.numerals import Numeral
+from tabscribe.grounding.passage import Form, Passage
+from tabscribe.grounding.rows import Rows
+from tabscribe.grounding.specs import Context
+from tabscribe.table import Record
+
+
+@dataclass
+class Scene:
+    passage: Passage
+    rows: Rows
+    cast: Cast
+    numerals: dict[int, Numeral] = field(default_factory=dict)  # by the position of the first word
+    contexts: dict[int, Context] = field(default_factory=dict)  # the one that holds at each position
+    offered: dict[int, list[Context]] = field(default_factory=dict)  # those anywhere in a sentence, by its start
+    stated: dict[int, str] = field(default_factory=dict)  # the field that the number at a position is about
+    spent: set[int] = field(default_factory=set)  # numbers that are part of a phrase, not statements of their own
+
+    def rows_near(self, position: int) -> list[str]:
+        """The rows of any kind that the word at `position` can be about, and last the table's own."""
+        actors = self.cast.reach(position) if self.cast.actors else ()
+        rows = [row for actor in actors for row in actor.rows]
+        return list(dict.fromkeys([*rows, ""] if "" in self.rows.cells else rows))
+
+    def spend(self, positions: Iterable[int]) -> None:
+        for position in positions:
+            if numeral := self.numerals.pop(position, None):
+                self.spent.update(range(numeral.first, numeral.last))
+
+    def is_elsewhere(self, position: int) -> bool:
+        """Whether the text speaks here of something that no table holds, such as another day."""
+        return position in self.contexts and not self.contexts[position].fields
+
+    def nearby_contexts(self, position: int) -> list[Context]:
+        return self.offered.get(self.passage.sentence_at[position].start, []) if self.offered else []
+
+    def support(self, numeral: Numeral, cell: Record, is_exact: bool = True) -> None:
+        form: Form = "number_word" if numeral.in_words else "part"
+        if self.passage.typed(numeral.first, numeral.last) == cell.value:
+            form = "value"
+        self.passage.add(numeral.first, numeral.last, cell, "supported", form if is_exact else "wording")
+        self.stated[numeral.first] = cell.field
+        if cell.entity:
+            self.cast.settle(numeral.first, cell.entity)
+
+    def reject(self, numeral: Numeral, cell: Record | None, reason: str = "") -> None:
+        form: Form = "number_word" if numeral.in_words else "value"
+        self.passage.add(numeral.first, numeral.last, cell, "contradicted" if cell else "unsupported", form, reason)
+        if cell:
+            self.stated[numeral.first] = cell.field
