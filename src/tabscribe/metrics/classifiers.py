@@ -10,6 +10,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from tabscribe.settings import require_positive
+
 _FILTER_WIDTHS = (2, 3, 5)
 _FARTHEST = 50  # greater distances share this one's embedding
 
@@ -23,6 +25,9 @@ class EnsembleConfig:
     lstm_dim: int = 48  # in each direction
     hidden_dim: int = 192
     dropout: float = 0.2
+
+    def __post_init__(self) -> None:
+        require_positive(self, "members", "word_dim", "distance_dim", "filters", "lstm_dim", "hidden_dim")
 
     @property
     def token_dim(self) -> int:
@@ -89,9 +94,28 @@ class Ensemble(nn.Module):
 
         words: (batch, length). spans: (batch, 4), the start and end of the entity and then of the number.
         """
-        positions = torch.arange(words.shape[1], device=words.device)
-        to_entity, to_number = _distances(positions, spans[:, :2]), _distances(positions, spans[:, 2:])
-        return torch.stack([member(words, to_entity, to_number) for member in self.members]).float().log_softmax(-1)
+        inputs = _inputs(words, spans)
+        return torch.stack([member(*inputs) for member in self.members]).float().log_softmax(-1)
+
+    @torch.inference_mode()
+    def vote(self, words: Tensor, spans: Tensor) -> Tensor:
+        """The label with the highest summed probability: (batch,).
+
+        A pair whose leading label can no longer be overtaken skips the remaining members, which are the slowest.
+        """
+        inputs = _inputs(words, spans)
+        votes: Tensor = self.members[0](*inputs).softmax(-1)
+        for asked in range(1, len(self.members)):
+            first, second = votes.topk(2).values.unbind(-1)
+            is_open = first - second <= len(self.members) - asked
+            if is_open.any():
+                votes[is_open] += self.members[asked](*(tensor[is_open] for tensor in inputs)).softmax(-1)
+        return votes.argmax(-1)
+
+
+def _inputs(words: Tensor, spans: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    positions = torch.arange(words.shape[1], device=words.device)
+    return words, _distances(positions, spans[:, :2]), _distances(positions, spans[:, 2:])
 
 
 def _distances(positions: Tensor, spans: Tensor) -> Tensor:

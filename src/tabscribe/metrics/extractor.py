@@ -9,7 +9,7 @@ from os import PathLike
 import torch
 
 from tabscribe.errors import ModelError
-from tabscribe.metrics.candidates import NONE, Candidate, Names, Sentence, find_candidates
+from tabscribe.metrics.candidates import NONE, Names, Sentence, find_candidates
 from tabscribe.metrics.classifiers import Ensemble, EnsembleConfig
 from tabscribe.metrics.relations import Relation
 from tabscribe.models.folder import BUNDLED, WEIGHTS, ModelParts, find
@@ -18,7 +18,7 @@ from tabscribe.models.vocabulary import Vocabulary
 from tabscribe.table import Table
 
 ARCHITECTURE = "extractor"
-_BATCH_TOKENS = {"cpu": 8192, "cuda": 262144}  # on a processor, few enough to stay in its cache
+_BATCH_TOKENS = 16384
 
 
 @dataclass(frozen=True)
@@ -70,24 +70,19 @@ class Extractor:
 
     def _classify(self, sentences: Sequence[Sentence]) -> list[str]:
         """A label for every candidate, in order. Sentences of one length go together, so that none is padded."""
-        by_length: defaultdict[int, list[tuple[int, list[int], Candidate]]] = defaultdict(list)
+        by_length: defaultdict[int, list[tuple[int, list[int], tuple[int, ...]]]] = defaultdict(list)
         labels: list[str] = []
         for sentence in sentences:
             words = self.vocabulary.ids(sentence.tokens)
             for candidate in sentence.candidates:
-                by_length[len(words)].append((len(labels), words, candidate))
+                by_length[len(words)].append((len(labels), words, candidate.spans))
                 labels.append(NONE)
         device = next(self.ensemble.parameters()).device
         for length, pairs in by_length.items():
-            size = _BATCH_TOKENS.get(device.type, _BATCH_TOKENS["cpu"]) // length
+            size = _BATCH_TOKENS // length
             for start in range(0, len(pairs), size):
-                places, rows, candidates = zip(*pairs[start : start + size], strict=True)
-                for place, label in zip(places, self._vote(rows, candidates, device), strict=True):
+                places, rows, spans = zip(*pairs[start : start + size], strict=True)
+                votes = self.ensemble.vote(torch.tensor(rows, device=device), torch.tensor(spans, device=device))
+                for place, label in zip(places, votes.tolist(), strict=True):
                     labels[place] = self.labels[label]
-        return labels
-
-    @torch.inference_mode()
-    def _vote(self, words: Sequence[list[int]], candidates: Sequence[Candidate], device: torch.device) -> list[int]:
-        spans = torch.tensor([candidate.spans for candidate in candidates], device=device)
-        labels: list[int] = self.ensemble(torch.tensor(words, device=device), spans).exp().sum(0).argmax(-1).tolist()
         return labels

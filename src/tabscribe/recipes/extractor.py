@@ -42,11 +42,12 @@ def fit(job: Job[Settings]) -> Trained:
     settings = job.settings
     names = Names.of(example.table for example in job.examples)
     sentences = _sentences(job.examples, names)
-    if not sentences:
-        raise DataError("No text names a player or a team beside a number. The extractor learns from RotoWire games.")
+    columns = {label for sentence in sentences for pair in sentence.candidates for label in pair.labels}
+    if not columns:
+        raise DataError("No text states a number of a player or a team. The extractor learns from RotoWire games.")
     counts = Counter(token for sentence in sentences for token in sentence.tokens)
     vocabulary = Vocabulary.from_counts(counts, settings.min_count)
-    labels = [NONE, *sorted({label for one in sentences for pair in one.candidates for label in pair.labels})]
+    labels = [NONE, *sorted(columns)]
     torch.manual_seed(settings.training.seed)
     extractor = Extractor(Ensemble(settings.ensemble, len(vocabulary), len(labels)), vocabulary, labels, names)
     objective = partial(_loss, extractor.ensemble)
