@@ -1,7 +1,6 @@
 """How `write` and `check` hand over their results: as they come, and never at the cost of a file that exists."""
 
 import argparse
-import json
 import logging
 import os
 import secrets
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from tabscribe.errors import DataError, SettingsError
-from tabscribe.readers import csv_lines
+from tabscribe.readers import csv_lines, json_lines
 from tabscribe.render import html, terminal
 from tabscribe.render.marked import count
 from tabscribe.result import Result
@@ -54,7 +53,7 @@ def emit(pairs: _Pairs, args: argparse.Namespace, *, annotate: bool = False) -> 
         elif form == "html":
             pieces = html.page(((example.origin, result) for example, result in pairs), Path(args.tables).name)
         else:
-            pieces = csv_lines(pairs) if form == "csv" else _json_lines(pairs)
+            pieces = csv_lines(pairs) if form == "csv" else json_lines(pairs)
         file.writelines(pieces)
     if annotate or path or tally.with_findings or tally.unread:
         log.info("%s%s.", tally, f"; saved as {path}" if path else "")
@@ -116,13 +115,6 @@ def _annotated(pairs: _Pairs, file: IO[str]) -> Iterator[str]:
     for example, result in pairs:
         if result.findings and not example.problem:
             yield terminal.findings(result, example.origin, color=_has_color(file))
-
-
-def _json_lines(pairs: _Pairs) -> Iterator[str]:
-    for _, result in pairs:
-        line = json.dumps(result.to_dict(), ensure_ascii=False)
-        # Some readers end a line at U+2028, and a terminal obeys C1 controls. JSON leaves both unescaped.
-        yield (line if line.isprintable() else json.dumps(result.to_dict())) + "\n"
 
 
 def _check_destination(path: Path, inputs: Iterable[str | Path | None]) -> None:

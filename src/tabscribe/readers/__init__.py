@@ -20,7 +20,7 @@ from tabscribe.readers.columns import Columns, find_text_column
 from tabscribe.readers.formats import Rows, open_rows, source_rows
 from tabscribe.readers.json_files import parse_json
 from tabscribe.readers.options import ReadOptions
-from tabscribe.readers.returned import csv_lines
+from tabscribe.readers.returned import csv_lines, json_lines
 from tabscribe.readers.rows import is_data_set, is_flat, to_examples
 from tabscribe.readers.source import Source
 from tabscribe.readers.spellings import Speller
@@ -30,6 +30,7 @@ from tabscribe.table import Example
 __all__ = [
     "ReadOptions",
     "csv_lines",
+    "json_lines",
     "parse_json",
     "read",
     "read_bytes",

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from tabscribe.readers import limits
@@ -35,15 +36,24 @@ def clean_text(text: str) -> str:
         return text.strip()
     if _UNDECODED.search(text):
         raise BadRowError("holds bytes that are not text in the file's encoding. Save as UTF-8, or pass --encoding")
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\r\n", "\n").strip()
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\r\n", "\n").replace("\xa0", " ").strip()
 
 
 def cell_text(value: Any) -> str:
     """The value on one line; "" for an empty cell, and for what programs write in place of one."""
-    text = " ".join(clean_text(value if type(value) is str else as_typed(value)).split())
+    text = value if type(value) is str else as_typed(value)
+    return _cached_one_line(text) if len(text) < 50 else _one_line(text)
+
+
+def _one_line(text: str) -> str:
+    text = " ".join(clean_text(text).split())
     if text and "０" <= text[-1] <= "９" and (digits := text.translate(_FULL_WIDTH_DIGITS)).isascii():
         return digits
     return "" if text in _NOTHING else text
+
+
+# Tables repeat their short values, a season of box scores two million times: clean and store each once.
+_cached_one_line = lru_cache(maxsize=4096)(_one_line)
 
 
 def native(value: Any) -> Any:

@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 # What openpyxl lets through from a damaged file. XML errors are SyntaxErrors.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, SyntaxError, TypeError, ValueError)
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 
 
 def read_rows(source: Source, sheet: str | None) -> Iterator[Row]:
@@ -57,20 +59,43 @@ def _choose(sheets: dict[str, Any], wanted: str | None, name: str) -> str:
         if found := titles.get(str(wanted)) or titles.get(field_key(str(wanted))):
             return found
         raise DataError(f"{name}: has no sheet {wanted!r}, only {listed(list(sheets))}. Name one of those.")
-    used = [
-        title
-        for title, sheet in sheets.items()
-        if sheet.sheet_state == "visible" and any(map(any, sheet.iter_rows(max_row=1000, values_only=True)))
-    ]
+    widths = {title: _width(sheet) for title, sheet in sheets.items() if sheet.sheet_state == "visible"}
+    # A sheet of notes has one column, and is passed over if there is a table.
+    used = [title for title, width in widths.items() if width > 1] or [title for title in widths if widths[title]]
     if len(used) > 1:
         log.warning("%s: reading the sheet %r. For %s, pass --sheet.", name, used[0], listed(used[1:]))
     return (used or list(sheets))[0]
+
+
+def _width(sheet: Any) -> int:
+    """The filled cells in the second fullest row: a table has a header and at least one row."""
+    rows = sheet.iter_rows(max_row=1000, values_only=True)
+    return sorted([0, 0, *(sum(value is not None for value in row) for row in rows)])[-2]
+
+
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, the column (from 0) and last row of each cell that is merged with those below it.
+
+    openpyxl tells of merged cells only when it holds the whole sheet in memory, so they are looked up in the XML.
+    """
+    from openpyxl.utils import column_index_from_string
+
+    merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    with sheet._get_source() as xml:
+        tail = b""
+        while block := xml.read(1 << 20):
+            for column, first, last in _MERGE.findall(tail + block):
+                merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+            tail = block[-60:]
+    return merged
 
 
 def _lines(file: IO[bytes], sheet: Any) -> Iterator[grid.Line]:
     from openpyxl.cell.read_only import EMPTY_CELL
 
     formulas, formulas_read, width = None, 0, 0
+    merged = _merged_down(sheet)
+    carried: dict[int, tuple[int, str]] = {}  # column -> the last row and the text of a merged cell
     for number, cells in enumerate(sheet.iter_rows(), 1):
         problem = ""
         # A stored cell without a value is either only styled, or a formula that no spreadsheet has calculated yet.
@@ -82,7 +107,12 @@ def _lines(file: IO[bytes], sheet: Any) -> Iterator[grid.Line]:
                 problem = f"has a formula without a result in {uncalculated[0]}. Open the workbook and save it again"
         texts = [_shown(cell.value, cell.number_format) for cell in cells]
         width = max(width, len(texts))
-        yield grid.Line(number, texts + [""] * (width - len(texts)), problem)
+        texts += [""] * (width - len(texts))
+        if any(texts):
+            carried |= {column: (last, texts[column]) for column, last in merged.get(number, ()) if column < width}
+            for column, (last, text) in carried.items():
+                texts[column] = text if number <= last else texts[column]
+        yield grid.Line(number, texts, problem)
 
 
 class _Format(NamedTuple):

@@ -74,6 +74,8 @@ def _text_rows(source: Source, options: ReadOptions) -> Rows:
     is_json, is_lines = source.suffix == ".json", source.suffix in (".jsonl", ".ndjson")
     if start[:14].lower().startswith((b"<!doctype html", b"<html", b"<table")):
         raise DataError(f"{name}: is a web page. Open it in a spreadsheet and save it as .xlsx or CSV.")
+    if not source.head:
+        return Rows(name, iter(()))
     if source.suffix == ".xml" or start.startswith((b"<?xml", b"<benchmark")):
         return Rows(name, webnlg.read_rows(source.stream(), name))
     text = source.text(options.encoding)

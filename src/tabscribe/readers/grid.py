@@ -70,7 +70,7 @@ def _could_be_header(line: Line, earlier: Line) -> bool:
     if any(split_amount(cell.strip()) for cell in line.cells):
         return False
     missing = len(_filled(line) - _filled(earlier) - {0})
-    return missing > 1 or line.number > earlier.number + 1 or len(_filled(earlier)) <= 2 < len(_filled(line))
+    return missing > 1 or line.number > earlier.number + 1 or earlier.cells[0].strip().endswith(":")
 
 
 def _is_row_of_units(body: Sequence[Line]) -> bool:

@@ -31,15 +31,21 @@ def _past_limit(error: Exception) -> ValueError:
     return ValueError(f"nested deeper than the limit of {limits.NESTING} levels" if too_deep else "number out of range")
 
 
-def read_lines(numbered: Iterator[tuple[int, str]], name: str) -> Iterator[Row]:
+def _reason(error: ValueError) -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return str(error)
+    rest = error.doc[error.pos : error.pos + 30].partition("\n")[0].strip()
+    return f"{error.msg.removesuffix(' at')} at {repr(rest) if rest else 'the end'}"
+
+
+def _read_lines(numbered: Iterator[tuple[int, str]], name: str) -> Iterator[Row]:
     for number, line in numbered:
         if line.strip():
             origin = f"{name}, line {number}"
             try:
                 yield Row(origin, parse_json(line))
             except ValueError as error:
-                reason = f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-                yield Row(origin, None, f"is not valid JSON ({reason}). Mend or remove the line")
+                yield Row(origin, None, f"is not valid JSON ({_reason(error)}). Mend or remove the line")
 
 
 def read_objects(text: IO[str], name: str, *, is_lines: bool) -> Iterator[Row]:
@@ -51,7 +57,7 @@ def read_objects(text: IO[str], name: str, *, is_lines: bool) -> Iterator[Row]:
         if len(head) == 2:
             break
     if is_lines or (len(head) == 2 and head[0][1].rstrip().endswith("}") and head[1][1].lstrip().startswith("{")):
-        yield from read_lines(chain(head, numbered), name)
+        yield from _read_lines(chain(head, numbered), name)
         return
     parts, size, last = [], 0, 0
     for number, line in chain(head, numbered):
@@ -62,7 +68,8 @@ def read_objects(text: IO[str], name: str, *, is_lines: bool) -> Iterator[Row]:
     try:
         yield from _unwrapped(parse_json("".join(parts)), name)
     except ValueError as error:
-        raise DataError(f"{name}: is not valid JSON ({error}). Mend it there.") from None
+        where = f"{name}, line {error.lineno}" if isinstance(error, json.JSONDecodeError) else name
+        raise DataError(f"{where}: is not valid JSON ({_reason(error)}). Mend it there.") from None
 
 
 def _unwrapped(data: Any, name: str) -> Iterator[Row]:
@@ -128,7 +135,7 @@ class _Window:
                 if may_be_cut and len(self.content) - self.position > limits.LINE_CHARACTERS:
                     raise _too_long(where) from None
                 if not may_be_cut or not self.extend():
-                    raise DataError(f"{where}: is not valid JSON ({error.msg}, line {line}). Mend it there.") from None
+                    raise DataError(f"{where}, line {line}: is not valid JSON ({_reason(error)}). Mend it.") from None
             except (RecursionError, ArithmeticError, ValueError) as error:
                 raise DataError(f"{where}: cannot be read ({_past_limit(error)}). Simplify it.") from None
             else:

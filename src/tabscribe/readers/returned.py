@@ -1,7 +1,8 @@
-"""The user's rows handed back as CSV, with the texts as a new column."""
+"""Results as lines of a file: JSON Lines, or the user's rows handed back as CSV with the texts as a new column."""
 
 import csv
 import io
+import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,9 +20,16 @@ _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-=+@＝＋－＠])""")
 _SIGNED_NUMBER = re.compile(r"[-+][$£€]?[\d.,]*(?:[eE][-+]?\d+)?%?")
 
 
+def json_lines(pairs: Iterable[tuple[Example, Result]]) -> Iterator[str]:
+    for _, result in pairs:
+        line = json.dumps(result.to_dict(), ensure_ascii=False)
+        # Some readers end a line at U+2028, and a terminal obeys C1 controls. JSON leaves both unescaped.
+        yield (line if line.isprintable() else json.dumps(result.to_dict())) + "\n"
+
+
 def defuse(cell: str) -> str:
     """Put an apostrophe before anything that a spreadsheet would run as a formula. Numbers keep their signs."""
-    return cell if _SIGNED_NUMBER.fullmatch(cell) else _FORMULA.sub(r"\1'", cell)
+    return _FORMULA.sub(r"\1'", cell) if _FORMULA.search(cell) and not _SIGNED_NUMBER.fullmatch(cell) else cell
 
 
 def csv_lines(pairs: Iterable[tuple[Example, Result]]) -> Iterator[str]:

@@ -6,7 +6,6 @@ the box score's columns and `TEAM`, the entity of their team. `info` is the side
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 from tabscribe.readers.cells import BadRowError, cell_text
@@ -16,8 +15,6 @@ from tabscribe.values import parse_date
 
 _Row = dict[str, str]
 _STARTERS = 5
-# A season repeats a few hundred short strings two million times: clean and store each once.
-_short_cell_text = lru_cache(maxsize=4096)(cell_text)
 
 
 def is_game(data: Any) -> bool:
@@ -49,11 +46,7 @@ def _records(game: Mapping[str, Any]) -> Iterator[Record]:
 
 
 def _filled(row: Mapping[str, Any]) -> _Row:
-    return {
-        field: text
-        for field, value in row.items()
-        if (text := _short_cell_text(value) if type(value) is str and len(value) < 50 else cell_text(value))
-    }
+    return {field: text for field, value in row.items() if (text := cell_text(value))}
 
 
 def _team_line(game: Mapping[str, Any], side: str) -> _Row:

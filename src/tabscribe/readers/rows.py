@@ -110,10 +110,7 @@ def _groups(rows: Iterable[Row], columns: Columns) -> Iterator[list[Row]]:
         database.executemany(
             "INSERT INTO rows VALUES (?, ?)", ((name, pickle.dumps(row)) for name, row in _with_groups(rows, columns))
         )
-        in_order = database.execute(
-            "SELECT start, row FROM rows JOIN (SELECT name, MIN(rowid) AS start FROM rows GROUP BY name) USING (name) "
-            "ORDER BY start, rows.rowid"
-        )
+        in_order = database.execute("SELECT MIN(rowid) OVER (PARTITION BY name), row FROM rows ORDER BY 1, rowid")
         for _, group in groupby(in_order, key=lambda found: found[0]):
             yield _up_to_the_limit(pickle.loads(row) for _, row in group)
 

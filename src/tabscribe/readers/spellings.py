@@ -65,7 +65,7 @@ class Speller:
 
     def __init__(self, options: ReadOptions, *, is_file: bool, separator: str = "") -> None:
         self._is_file, self._separator = is_file, separator
-        self._reads_numbers = bool(separator or options.decimal)
+        self._decimal = options.decimal
         self._dates = _Convention(options.dates, "Pass --dates day-first or --dates month-first, or write 2024-01-31")
         self._numbers = _Convention(options.decimal, "Pass --decimal comma or --decimal point")
         self._warned: set[str] = set()
@@ -101,13 +101,15 @@ class Speller:
 
     def _study(self, block: Iterable[Example]) -> tuple[dict[_Cell, str], dict[_Cell, str]]:
         """The new spelling of each value that needs one, and the message for each that could mean two things."""
-        columns: dict[str, set[str]] = defaultdict(set)
+        columns: dict[str, list[str]] = defaultdict(list)
         for example in block:
-            for record in () if example.dataset else example.table.records:
-                columns[record.field].add(record.value)
+            for _, field, value, _ in () if example.dataset else example.table.records:
+                columns[field].append(value)
+        longest = max(map(len, columns.values()), default=0)
         changes: dict[_Cell, str] = {}
         open_questions: list[tuple[_Convention, str, dict[str, Readings]]] = []
-        for field, values in columns.items():
+        for field, column in columns.items():
+            values = set(column)
             if "NA" in values and not all(value.isalpha() and value.isupper() and len(value) < 6 for value in values):
                 changes[field, "NA"] = ""  # R's mark for a missing value, unless it stands among codes such as EU
                 values.remove("NA")
@@ -116,8 +118,10 @@ class Speller:
                 continue
             if dates := self._date_readings(field, figures):
                 open_questions.append((self._dates, field, dates))
-            elif self._reads_numbers:
-                changes |= {(field, value): plain for value, plain in _plain_floats(figures)}
+            elif self._is_file or self._decimal:
+                if self._separator:
+                    has_gaps = len(column) < longest
+                    changes |= {(field, value): plain for value, plain in _plain_floats(figures, has_gaps)}
                 open_questions.append((self._numbers, field, _number_readings(figures)))
         for convention, field, readings in open_questions:
             convention.learn(field, readings.values())
@@ -136,8 +140,11 @@ class Speller:
     ) -> None:
         followed = convention.of(field)
         # Without semicolons, commas must be the whole file's habit: "8,10" beside a price of 9.99 is a list.
-        if convention is self._numbers and self._separator != ";" and convention.of_all() != "comma":
-            return
+        if convention is self._numbers and self._separator != ";":
+            # Outside CSV, 1.234 may be a stored number, which no other column can make into a thousand.
+            is_shown = self._separator or self._decimal or any(len(found) == 1 for found in values.values())
+            if convention.of_all() != "comma" or not is_shown:
+                return
         for value, readings in values.items():
             spellings = {readings[followed]} if followed in readings else set(readings.values())
             if len(spellings) > 1:
@@ -227,7 +234,7 @@ def _number_readings(values: Collection[str]) -> dict[str, Readings]:
     return readings if others * 2 <= len(values) else {}
 
 
-def _plain_floats(values: Collection[str]) -> Iterator[tuple[str, str]]:
+def _plain_floats(values: Collection[str], has_gaps: bool) -> Iterator[tuple[str, str]]:
     """Undo a program's way with numbers: 1.25E+01, and the 1985.0 that pandas writes for a column with a gap."""
-    is_whole = len(values) > 1 and all(map(_WHOLE_FLOAT.fullmatch, values))
+    is_whole = all(map(_WHOLE_FLOAT.fullmatch, values)) and (has_gaps or max(map(len, values), default=0) > 4)
     return ((value, decimal_text(Decimal(value))) for value in values if is_whole or _EXPONENT.fullmatch(value))
