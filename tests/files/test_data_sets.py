@@ -98,7 +98,8 @@ def wikibio(tmp_path):
 def test_wikibio_with_paragraphs(wikibio):
     ann, bo = read(wikibio / "train")
     assert ann.table == Table.of({"name": "ann lee", "club_2": "owls", "time": "1:02"})
-    assert (ann.texts, bo.texts, bo.dataset) == (("ann runs . she is fast .",), ("bo sings .",), "wikibio")
+    assert (ann.texts, bo.texts, bo.dataset) == (("ann runs .",), ("bo sings .",), "wikibio")
+    assert next(read(wikibio / "train", ReadOptions(paragraphs=True))).texts == ("ann runs . she is fast .",)
     assert list(read(wikibio / "train" / "train.box.gz")) == [ann, bo]
 
 

@@ -225,13 +225,13 @@ def test_standard_input_gives_tables_before_it_ends(monkeypatch):
     waited = []
 
     def feed():
-        with open(into, "wb") as pipe:
+        with os.fdopen(into, "wb") as pipe:
             pipe.write(("name,note\n" + f"Zoë,{'x' * 30}\n" * 8000).encode())
             pipe.flush()
             waited.append(first_was_read.wait(20))
 
     threading.Thread(target=feed, daemon=True).start()
-    with open(out) as stdin:
+    with os.fdopen(out) as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
         examples = read("-", ReadOptions(ignore="note"))
         first = next(examples)

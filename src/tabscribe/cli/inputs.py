@@ -5,15 +5,15 @@ from dataclasses import fields
 
 from tabscribe.readers.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 
+_TABLES_HELP = (
+    "a CSV, TSV, Excel, Parquet, JSON or JSON Lines file (also gzipped), "
+    "a data set (E2E, RotoWire, WikiBio, WebNLG), or - for standard input"
+)
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+
+def add_input_arguments(parser: argparse.ArgumentParser, tables_help: str = _TABLES_HELP) -> None:
     """Add TABLES (as `args.tables`) and the options that describe it."""
-    parser.add_argument(
-        "tables",
-        metavar="TABLES",
-        help="a CSV, TSV, Excel, Parquet, JSON or JSON Lines file (also gzipped), "
-        "a data set (E2E, RotoWire, WikiBio, WebNLG), or - for standard input",
-    )
+    parser.add_argument("tables", metavar="TABLES", help=tables_help)
     layout = parser.add_argument_group("reading TABLES")
     layout.add_argument("--text", metavar="COLUMN", help="the column that holds texts; it is not read as a cell")
     layout.add_argument("--group", metavar="COLUMN", help="join the rows that agree in this column into one table")
@@ -34,6 +34,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="give a column the name that the model knows it by; repeat for more",
     )
+    layout.add_argument("--paragraphs", action="store_true", help="WikiBio's whole paragraphs, not first sentences")
     layout.add_argument("--dates", choices=DATE_ORDERS, help="how to read 01/02/2024, if no other date shows it")
     layout.add_argument(
         "--decimal", choices=DECIMAL_MARKS, help="the decimal mark in 1,234, if no other number shows it"
@@ -43,7 +44,8 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
     given = {option.name: getattr(args, option.name) for option in fields(ReadOptions)}
-    return ReadOptions(**given | {"rename": dict(args.rename)})
+    given["rename"] = dict(args.rename)
+    return ReadOptions(**given)
 
 
 def _renaming(argument: str) -> tuple[str, str]:

@@ -62,7 +62,7 @@ def source_rows(source: Source, options: ReadOptions, path: Path | None = None) 
     if head[257:262] == b"ustar" and b"\x00" in head:
         return Rows(name, webnlg.read_archive(source, ""))
     if source.suffix == ".box":
-        return Rows(name, wikibio.read_rows(source, path))
+        return Rows(name, wikibio.read_rows(source, path, whole_paragraphs=options.paragraphs))
     if b"\x00" * 8 in head[:1024] and source.suffix not in (".csv", ".tsv"):
         raise DataError(f"{name}: is not a table in any format that can be read. Save it as CSV, .xlsx or JSON.")
     return _text_rows(source, options)

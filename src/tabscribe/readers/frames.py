@@ -6,7 +6,7 @@ Frames are recognised by what they can do, so none of those libraries is importe
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, is_dataclass
-from typing import Any
+from typing import Any, cast
 
 from tabscribe.errors import DataError
 from tabscribe.readers.rows import Row
@@ -21,7 +21,7 @@ def _items(data: Any) -> Iterable[Any]:
     if hasattr(data, "itertuples"):
         return _pandas_rows(data)
     if hasattr(data, "collect_schema"):  # Polars, eager or lazy
-        return iter(data.lazy().collect().iter_rows(named=True))
+        return cast(Iterable[Any], data.lazy().collect().iter_rows(named=True))
     if hasattr(data, "to_batches"):
         return (row for batch in data.to_batches(1024) for row in batch.to_pylist())
     if isinstance(_as_mapping(data), Mapping | Table | Example | str):

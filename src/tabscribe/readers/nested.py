@@ -16,6 +16,7 @@ from tabscribe.values import field_key
 # The two fields that keep what the nesting said about a row.
 LISTED_UNDER = "listed under"  # the key that held it: "players", "home"
 BELONGS_TO = "belongs to"  # the row that held it
+_NAME_HEADERS = ("name", "fullname", "title", "label")
 
 
 def _is_row_list(value: Any) -> bool:
@@ -137,8 +138,7 @@ class Flattener:
             if isinstance(value, str) and not self._columns.is_left_out(str(key))
         }
         usable.pop(field_key(self._columns.options.group or ""), None)
-        keys = [key for key in ("name", "fullname", "title", "label") if key in usable]
-        keys += [key for key in usable if key.endswith("name")]
+        keys = [*(key for key in _NAME_HEADERS if key in usable), *(key for key in usable if key.endswith("name"))]
         return self._text(usable[keys[0]], keys[0]) if keys else ""
 
     def _name_apart(self, name: str) -> str:

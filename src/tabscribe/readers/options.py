@@ -21,6 +21,7 @@ class ReadOptions:
     sheet: str | None = None  # a workbook's sheet, by name or by number from 1
     ignore: tuple[str, ...] = ()  # columns to keep out of the tables
     rename: Mapping[str, str] = field(default_factory=dict)  # a column's header -> the model's name for it
+    paragraphs: bool = False  # WikiBio's whole paragraphs; the benchmark has only their first sentences
     # The last three are needed only where the file itself does not show them.
     encoding: str | None = None
     dates: Literal["day-first", "month-first"] | None = None  # how to read 01/02/2024

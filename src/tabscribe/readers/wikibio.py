@@ -16,19 +16,19 @@ from tabscribe.table import Example, Table
 _POSITION = re.compile(r"_\d+$")
 
 
-def read_rows(boxes: Source, path: Path | None) -> Iterator[Row]:
-    """The infoboxes, with their paragraphs if those lie beside `path`."""
+def read_rows(boxes: Source, path: Path | None, *, whole_paragraphs: bool) -> Iterator[Row]:
+    """The infoboxes, with their texts if those lie beside `path`. Published scores are on the first sentences."""
     sentences = path and _beside(path, ".sent")
     paragraphs = _paragraphs(sentences, _beside(sentences, ".nb")) if sentences else None
     for number, box in enumerate(lines(boxes.text("utf-8"), boxes.name), 1):
         origin = f"{boxes.name}, line {number}"
-        text = "" if paragraphs is None else next(paragraphs, None)
-        if text is None:
+        paragraph = [] if paragraphs is None else next(paragraphs, None)
+        if paragraph is None:
             raise DataError(f"{origin}: {sentences} has no text left for it. Use files of the same split.")
-        table = _infobox(box)
+        table, text = _infobox(box), " ".join(paragraph if whole_paragraphs else paragraph[:1])
         problem = "" if table else "holds no item of the form field_1:word. Mend or remove it"
         yield Row(origin, Example(table, (text,) if text else (), origin, "wikibio"), problem)
-    if paragraphs and any(paragraphs):
+    if paragraphs and any(map(any, paragraphs)):
         raise DataError(f"{sentences}: has more texts than {boxes.name} has boxes. Put the split's .nb file beside it.")
 
 
@@ -51,7 +51,7 @@ def _lines(path: Path) -> Iterator[str]:
         yield from (line.strip() for line in lines(source.text("utf-8"), source.name))
 
 
-def _paragraphs(sentences: Path, counts: Path | None) -> Iterator[str]:
+def _paragraphs(sentences: Path, counts: Path | None) -> Iterator[list[str]]:
     left = _lines(sentences)
     for number, count in enumerate(filter(None, _lines(counts)) if counts else repeat("1"), 1):
         if not count.isdecimal():
@@ -59,5 +59,5 @@ def _paragraphs(sentences: Path, counts: Path | None) -> Iterator[str]:
         paragraph = list(islice(left, int(count)))
         if len(paragraph) < int(count):
             return
-        yield " ".join(paragraph)
-    yield from left
+        yield paragraph
+    yield from ([sentence] for sentence in left if sentence)
