@@ -13,7 +13,7 @@ _TOKEN = re.compile(rf"\d+(?:,\d{{3}}(?!\d))*(?:\.\d+)?|{_LETTER}+|\S")
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "jr", "sr", "vs", "mt", "inc", "co", "approx", "sq"})
 _SENTENCE_ENDS = frozenset(".!?。！？")
 _CLOSERS = frozenset("\"'”’)")
-_OPENERS = frozenset({"The", "It", "He", "She", "They", "This", "There", "His", "Her", "Its", "Their", "In", "We"})
+SENTENCE_OPENERS = frozenset({"The", "It", "He", "She", "They", "This", "There", "His", "Her", "Its", "Their", "In", "We"})
 
 
 class Token(NamedTuple):
@@ -61,17 +61,17 @@ def _closes_short_form(tokens: Sequence[Token], stop: int) -> bool:
     if len(before.text) == 1 and before.text.isalpha():
         is_dotted = stop > 1 and tokens[stop - 2].text == "." and tokens[stop - 2].end == before.start  # "C.J ."
         is_initial = is_dotted or (before.text.isupper() and before.end == tokens[stop].start)
-        return is_initial and after.text not in _OPENERS
+        return is_initial and after.text not in SENTENCE_OPENERS
     if before.text.lower() == "no":
         return after.text.isdigit()
-    return before.text.lower() in _ABBREVIATIONS and after.text not in _OPENERS
+    return before.text.lower() in _ABBREVIATIONS and after.text not in SENTENCE_OPENERS
 
 
-_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "``": "“", "''": "”"}
+BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "``": "“", "''": "”"}
 _TIGHT = re.compile(r" (?=[.,;:!?%)\]”](?: |$)|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=s) (?=' )|(?<=[(\[$£“]) ")
 
 
 def to_prose(tokenised: str) -> str:
     """Undo the tokenisation of a corpus such as RotoWire or WikiBio."""
-    text = " ".join(_BRACKETS.get(word, word) for word in tokenised.split())
+    text = " ".join(BRACKETS.get(word, word) for word in tokenised.split())
     return _TIGHT.sub("", text.replace(" - - ", " — ").replace(" - ", "-"))

@@ -45,6 +45,7 @@ class Aligner:
         self.schema = schema
         self._phrases = PhraseFinder(schema)
         self._domain = Domain(schema)
+        self.patterned = self._domain.patterned  # the fields that the schema's patterns speak for
         self._last: _Index | None = None  # several texts for one table usually come one after another
 
     def align(self, text: str, table: Table) -> list[Mention]:
@@ -62,7 +63,7 @@ class Aligner:
         scene = Scene(passage, index.rows, Cast(passage, index.rows, _actors(passage, index.naming, places, strangers)))
         for place in places:
             if place.meanings:
-                self._phrases.judge(scene, place)
+                self._phrases.judge(scene, place, index.parts)
         elsewhere = self._domain.judge(scene)
         for date in dates:
             index.dates.judge(passage, date, scene.is_elsewhere(date.first))

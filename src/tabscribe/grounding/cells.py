@@ -21,7 +21,7 @@ def header_words(header: str) -> Words:
 
 def cue_stems(header: str, spec: FieldSpec | None) -> frozenset[str]:
     """The stems of the words that show that a phrase or a number is about this field."""
-    return _cue_stems(header, spec.cues if spec else ())
+    return _cue_stems(spec.label or header, spec.cues) if spec else _cue_stems(header, ())
 
 
 @lru_cache(maxsize=4096)

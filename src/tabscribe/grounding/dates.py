@@ -9,10 +9,9 @@ from typing import NamedTuple
 from tabscribe.grounding.english import WEEKDAYS
 from tabscribe.grounding.passage import Passage
 from tabscribe.table import Record
-from tabscribe.values import parse_date
+from tabscribe.values import MONTHS, parse_date
 
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-_MONTH_NUMBERS = {name[:size].lower(): n for n, name in enumerate(_MONTHS, 1) for size in (3, 9)} | {"sept": 9}
+_MONTH_NUMBERS = {name[:size].lower(): n for n, name in enumerate(MONTHS, 1) for size in (3, 9)} | {"sept": 9}
 _MONTH = rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\b"
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?P<th>st|nd|rd|th)?\b(?![.,:]\d\d?\b)"
 _YEAR = r"(?P<year>[12]\d{3})\b"
@@ -85,7 +84,7 @@ def _stated_days(passage: Passage) -> Iterator[tuple[int, int, list[Day]]]:
     for index, word in enumerate(words):
         if word in WEEKDAYS:
             yield index, index + 1, [Day(weekday=WEEKDAYS.index(word))]
-        elif word in _MONTH_NUMBERS and passage.tokens[index].text in _MONTHS:
+        elif word in _MONTH_NUMBERS and passage.tokens[index].text in MONTHS:
             if word not in _ALSO_WORDS or passage.word(index - 1) in ("in", "of", "since", "until", "from"):
                 yield index, index + 1, [Day(month=_MONTH_NUMBERS[word])]
 
@@ -144,7 +143,7 @@ def respell_date(value: str, example: str) -> str:
 def _spell_part(name: str, day: date, example: re.Match[str]) -> str:
     model, number = example[name], getattr(day, name)
     if not model.isdigit():
-        month = _MONTHS[number - 1] if model.title() in _MONTHS else _MONTHS[number - 1][:3]
+        month = MONTHS[number - 1] if model.title() in MONTHS else MONTHS[number - 1][:3]
         return month.lower() if model.islower() else month
     if name == "day" and example["th"]:
         return f"{number}{'th' if 10 < number < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

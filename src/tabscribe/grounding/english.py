@@ -28,11 +28,12 @@ FUNCTION_WORDS = (
     | _words(
         "and or i you he she it we they me him her us them my your his its our their this these those there here "
         "is are was were be been being am has have had do does did will would can could should may might must 's "
-        "all any both each every few many more most much other some such none one only also just even still then now "
+        "less least fewer nearly almost all any both each every few many more most much other some such none one only also just even still then now "
         "very too what whose whom how why yes ok meanwhile instead otherwise plus overall next last first together "
         "elsewhere nevertheless nonetheless moreover furthermore once again another either neither today tonight"
     )
 )
+PERSONAL_PRONOUNS = ("he", "she", "his", "her", "him")
 NAME_PARTICLES = _words("of de del della la le van von der den da di du al el bin &")
 NAME_SUFFIXES = _words("jr sr ii iii iv")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

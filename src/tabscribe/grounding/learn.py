@@ -1,22 +1,31 @@
 """Learning a schema from examples: each field's kind and values, and how often texts mention it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import mean
 
 from tabscribe.grounding.align import Aligner
 from tabscribe.grounding.cells import list_items
+from tabscribe.grounding.english import FUNCTION_WORDS
+from tabscribe.grounding.learn_cues import learn_cues
+from tabscribe.grounding.learn_rows import learn_rows
+from tabscribe.grounding.passage import words_of
 from tabscribe.grounding.schema import FieldSpec, Kind, Schema
+from tabscribe.grounding.specs import Derived
 from tabscribe.table import Example, Table
 from tabscribe.values import parse_date, parse_flag, parse_number
 
 _MAX_VALUES = 200
 _MAX_TEXTS = 3000  # enough to measure a rate to a percent or two
-_MAX_CHARACTERS = 1_000_000
+_MAX_CHARACTERS = 500_000
+_MAX_CELLS = 300_000  # to derive cells for
 _MOST = 0.9  # the share of cells that settles a kind, so that a stray "n/a" does not
 _MAX_NAME_WORDS = 6
 _REQUIRED_RATE = 0.5
+_ENGLISH_SHARE = 0.15  # of a text's words that are English function words; in English it is about 0.4
+_NOUN_RATE = 0.02
+_OPEN = FieldSpec(kind="text", mention_rate=-1.0)  # a field whose kind is still to be learned
 
 Pair = tuple[str, Table]
 
@@ -25,17 +34,65 @@ def learn_schema(examples: Iterable[Example], base: Schema | None = None) -> Sch
     """Infer what `base`, a schema that the user wrote, leaves open."""
     examples = list(examples)
     base = base or Schema()
-    cells: dict[str, Counter[str]] = {}
-    for example in examples:
+    if not (base.rows or base.derived or base.patterns or base.claims):
+        base = _with_rows(base, [base.prepare(example.table) for example in examples])
+    cells: dict[str, Counter[str]] = defaultdict(Counter)
+    step = 1 + sum(len(example.table) for example in examples) // _MAX_CELLS if base.derived else 1
+    for example in examples[::step]:
         for record in base.prepare(example.table):
-            cells.setdefault(record.field, Counter())[record.value] += 1
+            cells[record.field][record.value] += 1
     pairs = _sample(examples, base)
-    fields = dict(base.fields)
+    fields = {name: spec for name, spec in base.fields.items() if spec.mention_rate != _OPEN.mention_rate}
     for name, values in cells.items():
-        given = base.fields.get(name)
-        spec = given or FieldSpec(kind=_kind(name, values, pairs))
-        fields[name] = spec if spec.values or spec.row else replace(spec, values=_known_values(spec.kind, values))
-    return measure_mentions(examples, replace(base, fields=fields))
+        fields[name] = _complete(name, base, values, pairs)
+    schema = replace(base, fields=fields)
+    pairs = _sample(examples, schema)
+    return _measured(pairs, _with_nouns(pairs, learn_cues(pairs, schema)))
+
+
+def _with_rows(base: Schema, tables: Sequence[Table]) -> Schema:
+    """The fields' kinds stay open until their cells have been sorted by kind of row."""
+    kinds, columns = learn_rows(tables)
+    fields = dict(base.fields)
+    for name, (header, row) in columns.items():
+        spec = base.fields.get(header, _OPEN)
+        fields[name] = (
+            replace(spec, row=row) if name == header else replace(spec, row=row, headers=(header,), label=header)
+        )
+    derived = []
+    for kind, rows in kinds.items():
+        if not rows.names[0]:  # a model can copy a row's name only from a cell
+            name = f"name of {kind}"
+            fields[name] = FieldSpec(kind="name", row=kind, label="name")
+            kinds[kind] = replace(rows, names=(name, *rows.names[1:]))
+            derived.append(Derived(field=name, op="name"))
+    return replace(base, rows=kinds, fields=fields, derived=tuple(derived))
+
+
+def _complete(name: str, base: Schema, values: Counter[str], pairs: Sequence[Pair]) -> FieldSpec:
+    spec = base.fields.get(name, _OPEN)
+    if spec.mention_rate == _OPEN.mention_rate:
+        is_name = any(name in (kind.by, *kind.names) for kind in base.rows.values())
+        kind = "name" if is_name else _kind(name, values, pairs)
+        is_whole = kind == "number" and all(value.lstrip("-").isdecimal() for value in values)
+        spec = replace(spec, kind=kind, whole=is_whole, mention_rate=0.0)
+    if spec.values or not spec.quoted or (spec.row and spec.kind == "name"):
+        return spec
+    return replace(spec, values=_known_values(spec.kind, values))
+
+
+def _with_nouns(pairs: Sequence[Pair], schema: Schema) -> Schema:
+    """In a language such as German every noun has a capital. Those that many texts use and no cell holds are plain."""
+    words = [word for text, _ in pairs for word in words_of(text) if word.isalpha()]
+    if sum(word in FUNCTION_WORDS for word in words) >= _ENGLISH_SHARE * len(words):
+        return schema
+    aligner, uses = Aligner(schema), Counter[str]()
+    for text, table in pairs:
+        unknown = [text[m.start : m.end] for m in aligner.align(text, table) if m.verdict == "unsupported"]
+        uses.update({word for name in unknown for word in name.split() if word.istitle() and word.isalpha()})
+    held = {word for _, table in pairs for record in table for word in record.value.split()}
+    nouns = [word for word, count in uses.items() if count >= max(3, _NOUN_RATE * len(pairs)) and word not in held]
+    return replace(schema, plain=(*schema.plain, *sorted(nouns)))
 
 
 def measure_mentions(examples: Iterable[Example], schema: Schema) -> Schema:
@@ -43,10 +100,14 @@ def measure_mentions(examples: Iterable[Example], schema: Schema) -> Schema:
 
     A schema that describes kinds of row keeps its own choice of required fields.
     """
+    return _measured(_sample(list(examples), schema), schema)
+
+
+def _measured(pairs: Sequence[Pair], schema: Schema) -> Schema:
     aligner = Aligner(schema)
     filled: Counter[str] = Counter()
     said: Counter[str] = Counter()
-    for text, table in _sample(list(examples), schema):
+    for text, table in pairs:
         filled.update(field for row in table.rows.values() for field in row)
         cells = {
             mention.record[:2]
@@ -106,6 +167,9 @@ def _known_values(kind: Kind, values: Counter[str]) -> tuple[str, ...]:
         for value, count in values.items():
             items.update(dict.fromkeys(list_items(value), count))
         values = items
-    if kind in ("number", "date", "text") or len(values) > _MAX_VALUES:
+    if kind == "date":  # one example of the spelling, if possible one that shows whether days are padded and months cut
+        days = {value: day for value in values if (day := parse_date(value))}
+        return tuple(sorted(days, key=lambda value: (days[value].month == 5, days[value].day > 9))[:1])
+    if kind in ("number", "text") or len(values) > _MAX_VALUES:
         return ()
     return tuple(value for value, count in values.most_common() if count > 1 or kind in ("flag", "category"))

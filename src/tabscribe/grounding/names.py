@@ -43,6 +43,14 @@ class Parts:
             if length > 1 or self._stands_alone(passage, first, record):
                 passage.add(first, first + length, record, "supported", "part")
 
+    def holding(self, passage: Passage, first: int, last: int) -> Record | None:
+        """The description or list in which these words stand, even though they are also some other value."""
+        wanted = tuple(passage.words[first:last])
+        places = self._places.get(wanted[0], ())
+        return next(
+            (c for c, words, at in places if c.field in self._loose and words[at:][: len(wanted)] == wanted), None
+        )
+
     def _stands_alone(self, passage: Passage, index: int, record: Record) -> bool:
         word = passage.words[index]
         is_name = passage.is_capitalised(index) or not passage.has_capitals

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tabscribe.grounding.cast import Actor
-from tabscribe.grounding.english import ARTICLES, FUNCTION_WORDS, NAME_SUFFIXES
+from tabscribe.grounding.english import ARTICLES, FUNCTION_WORDS, NAME_SUFFIXES, PERSONAL_PRONOUNS
 from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.names import opens_sentence
 from tabscribe.grounding.passage import Form, Passage, Words, words_of
@@ -14,7 +14,6 @@ from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.specs import RowSpec
 from tabscribe.table import DERIVED, Record
 
-_PRONOUNS = ("he", "she", "his", "her", "him")  # for rows of no known kind
 _FULL, _SHORT, _FIRST_NAME, _PHRASE = range(4)
 
 
@@ -33,7 +32,7 @@ class Naming:
         self._pronouns: dict[str, str] = {}
         for entity in filter(None, rows.cells):
             spec = schema.rows.get(rows.kind[entity])
-            self._pronouns |= dict.fromkeys(spec.pronouns if spec else _PRONOUNS, rows.kind[entity])
+            self._pronouns |= dict.fromkeys(spec.pronouns if spec else PERSONAL_PRONOUNS, rows.kind[entity])
             for words, name in self._names_of(entity, spec or RowSpec()):
                 self._names.add(words, name)
         for reference in schema.references:
@@ -137,12 +136,9 @@ def _personal_names(parts: list[str], entity: str) -> Iterator[tuple[Words, Name
     letters = "".join(word for word in given if word.isalpha())
     if not letters or not surname:
         return
-    firsts = [given, (letters,), (letters[0], "."), (letters[0],)]
-    if len(letters) <= 3 and parts[0].isupper():
-        dotted = tuple(mark for letter in letters for mark in (letter, "."))
-        firsts += [dotted, dotted[:-1]]
+    starts = {(), given, (letters,), (letters[0], "."), *([] if letters[0] in "ai" else [(letters[0],)])}
     for end in {surname, words_of(parts[-1])}:
-        for start in ((), *firsts[: None if letters[0] != "a" else 3], *firsts[4:]):
+        for start in starts:
             name = Name(_FULL, entity, "alias") if start else Name(_SHORT, entity, "part")
             for suffix in ((), ("jr",), ("jr", "."), (",", "jr"), ("sr",), ("ii",), ("iii",)):
                 yield (*start, *end, *suffix), name

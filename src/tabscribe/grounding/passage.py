@@ -1,12 +1,13 @@
 """A text being aligned: its words in a form fit for comparing, and the mentions found in it so far."""
 
+import re
 import unicodedata
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from tabscribe.table import Record
-from tabscribe.text import Token, sentences, tokenize
+from tabscribe.text import BRACKETS, SENTENCE_OPENERS, Token, sentences, tokenize
 
 Verdict = Literal["supported", "contradicted", "unsupported"]
 Form = Literal["value", "part", "alias", "number_word", "date", "wording", "claim", "pronoun"]
@@ -14,6 +15,7 @@ Words = tuple[str, ...]
 
 _HYPHENS = frozenset("-‐‑–−_")
 _PLAIN_MARKS = str.maketrans("’‘ʼ`“”łđøı", "''''\"\"ldoi")
+_INITIALS = re.compile(r"\b(?:[A-Z](?:\. ?[A-Z]\b)+|[a-z](?:\.[a-z]\b)+)(?: ?\.)?")
 _BEFORE_NOT = {"can": "can", "ca": "can", "won": "will", "wo": "will"}
 
 
@@ -34,12 +36,28 @@ class Passage:
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = [token for token in tokenize(text) if token.text not in _HYPHENS]
+        if "b-" in text or "B-" in text:
+            self.tokens = [Token(BRACKETS.get(f"-{word.lower()}-", word), *ends) for word, *ends in self.tokens]
+        if "." in text[:-1] and (initials := list(_INITIALS.finditer(text))):
+            self._join_initials(initials)
         fold = str.lower if text.isascii() else _fold
         self.words = [fold(token.text) for token in self.tokens]
         if "'" in self.words:
             self._join_contractions()
         self.taken = bytearray(len(self.words))  # 1 for each word that a mention covers or that states nothing
         self.mentions: list[Mention] = []
+
+    def _join_initials(self, matches: list[re.Match[str]]) -> None:
+        """ "J.R.", "J. R." and "JR" are one word. Where its last stop also ends the sentence, an empty stop follows."""
+        tokens, done = [], 0
+        for match in matches:
+            first, last = self.covering(*match.span())
+            if first < last and self.tokens[first].start == match.start():
+                tokens += [*self.tokens[done:first], Token("".join(filter(str.isalpha, match[0])), *match.span())]
+                if match[0][-1] == "." and last < len(self.tokens) and self.tokens[last].text in SENTENCE_OPENERS:
+                    tokens.append(Token(".", match.end(), match.end()))
+                done = last
+        self.tokens = tokens + self.tokens[done:]
 
     def _join_contractions(self) -> None:
         tokens: list[Token] = []

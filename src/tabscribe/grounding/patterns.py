@@ -30,7 +30,7 @@ class Reading(NamedTuple):
 
 
 def judge_pattern(scene: Scene, schema: Schema, pattern: Pattern, match: Match) -> None:
-    slots = [(name, at) for name, at in match.slots if name not in schema.rows]
+    slots = [(name, at) for name, at in match.slots if name.removesuffix(" 2") not in schema.rows]
     numerals = [numeral for _, at in slots if (numeral := scene.numerals.get(at)) and not scene.passage.taken[at]]
     if len(numerals) < len(slots) or _is_mere_article(scene, numerals, match):
         return

@@ -11,6 +11,7 @@ from tabscribe.grounding.cast import Actor
 from tabscribe.grounding.cells import cue_stems, header_words, is_bare_number, list_items
 from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, INTENSIFIERS, NEGATORS, stem
 from tabscribe.grounding.lexicon import Lexicon
+from tabscribe.grounding.names import Parts
 from tabscribe.grounding.naming import Naming
 from tabscribe.grounding.passage import Form, Passage, Words, words_of
 from tabscribe.grounding.scene import Scene
@@ -120,7 +121,7 @@ class PhraseFinder:
             naming.find(passage, {at for place in plain for at in range(place.first, place.last)}) if naming else []
         )
         named = [Place(actor.first, actor.last, actor=actor) for actor in actors]
-        for place in named:  # a row's name may also be a value in another row
+        for place in () if self._schema.rows else named:  # a row's name may also be a value in another row
             if twin := values.get((place.first, place.last)):
                 place.meanings = [meaning for meaning in twin.meanings if meaning.record]
         outsiders = [
@@ -138,7 +139,7 @@ class PhraseFinder:
         is_own_name = cell and spec and spec.kind == "name" and passage.typed(place.first, place.last) == cell.value
         return not is_own_name, place.first - place.last
 
-    def judge(self, scene: Scene, place: Place) -> None:
+    def judge(self, scene: Scene, place: Place, parts: Parts) -> None:
         """Add the mention that a phrase makes of the rows in reach."""
         passage, meanings = scene.passage, place.meanings
         if len(meanings) > 1 and len({meaning.field for meaning in meanings}) > 1:
@@ -155,10 +156,17 @@ class PhraseFinder:
                 passage.add(first, last, cell, "supported", meaning.form if negator is None else "wording")
         elif place.actor:
             return
-        elif conflict := next((pair for pair in cells if pair[1]), None):
+        elif negator is None and (whole := parts.holding(passage, first, last)):
+            passage.add(first, last, whole, "supported", "part")
+        elif conflict := next((pair for pair in cells if pair[1] and not self._is_list(pair[1])), None):
             passage.add(first, last, conflict[1], "contradicted", conflict[0].form)
         else:
-            passage.add(first, last, None, "unsupported", meanings[0].form, f"the table has no {meanings[0].field}")
+            reason = f"the table has no {'such ' * any(cell for _, cell in cells)}{meanings[0].field}"
+            passage.add(first, last, None, "unsupported", meanings[0].form, reason)
+
+    def _is_list(self, cell: Record) -> bool:
+        """A list does not rule out the items that it lacks."""
+        return cell.field in self._schema.fields and self._schema.fields[cell.field].kind == "list"
 
     def _cued(self, passage: Passage, place: Place) -> list[Meaning]:
         """Of "high" as a price and "high" as a rating, the one whose field is named nearest."""
@@ -208,7 +216,11 @@ def _fits(passage: Passage, first: int, last: int, meaning: Meaning) -> bool:
         return True
     token, word = passage.tokens[first], passage.words[first]
     if word in FUNCTION_WORDS or (len(word) == 1 and word.isascii()):
-        return token.text == meaning.value and word.isalnum() and (not token.text.islower() or len(word) > 3)
+        return (
+            token.text == meaning.value.replace(".", "")
+            and word.isalnum()
+            and (not token.text.islower() or len(word) > 3)
+        )
     is_bare_name = meaning.form == "part" and words_of(meaning.value)[1:] == (word,) and meaning.value.istitle()
     return not (is_bare_name and passage.has_capitals and token.text.islower())
 

@@ -23,8 +23,10 @@ class Preparer:
         derived: Sequence[Derived],
     ) -> None:
         self._fields, self._kinds, self._derived = fields, kinds, derived
-        self._headers = Headers(fields)
-        self._spellers = {name: speller for name, spec in fields.items() if (speller := Speller(spec))}
+        percentages = {rule.field for rule in derived if rule.op == "percent"}
+        spellers = {name: Speller(spec, name in percentages) for name, spec in fields.items()}
+        self._headers = Headers(fields, spellers)
+        self._spellers = {name: speller for name, speller in spellers.items() if speller.has_work}
         self._regrouper = Regrouper(fields, kinds, self._headers, aliases) if kinds else None
 
     def prepare(self, table: Table) -> Table:

@@ -44,7 +44,7 @@ class Regrouper:
         kinds = set()
         for cell in row:
             spec = self._fields.get(cell.field)
-            if spec is None and self._headers.meanings(cell.field):
+            if spec is None and self._headers.meanings(cell):
                 return ""
             kinds |= {spec.row} if spec else set()
         return kinds.pop() if len(kinds) == 1 else ""
@@ -55,7 +55,7 @@ class Regrouper:
         return all(kinds.get(cell.value) == links[cell.field] for cell in cells)
 
     def _likeliest_kind(self, row: list[Record]) -> str:
-        votes = {kind: sum(bool(self._headers.field(cell.field, kind)) for cell in row) for kind in self._kinds}
+        votes = {kind: sum(bool(self._headers.field(cell, kind)) for cell in row) for kind in self._kinds}
         return max(votes, key=votes.__getitem__) if any(votes.values()) else ""
 
     def _find_groups(self, layout: Layout, kinds: dict[str, str], kind: str, spec: RowSpec) -> None:
@@ -63,7 +63,7 @@ class Regrouper:
         links = {
             entity: link
             for entity, row in layout.items()
-            if entity and (link := next((c for c in row if self._headers.field(c.field, kind) == spec.by), None))
+            if entity and (link := next((c for c in row if self._headers.field(c, kind) == spec.by), None))
         }
         members: dict[str, list[str]] = {}
         for entity, link in links.items():
@@ -92,7 +92,7 @@ class Regrouper:
         own_fields = [
             entity
             for entity in rows
-            if any((found := self._headers.meanings(c.field)) and found.keys() == {within} for c in layout[entity])
+            if any((found := self._headers.meanings(c)) and found.keys() == {within} for c in layout[entity])
         ]
         partly = [entity for entity in rows if set(words_of(label)) < set(words_of(entity))]
         for found in (named, totals, [entity for entity in own_fields if entity in linked], partly):
@@ -112,7 +112,7 @@ class Regrouper:
             spec = self._kinds.get(kinds[entity], RowSpec())
             group = next((cell.value for cell in row if cell.field == spec.by), None)
             for cell in row:
-                meanings = self._headers.meanings(cell.field)
+                meanings = self._headers.meanings(cell)
                 if kinds[entity] in meanings or not meanings:
                     stays[entity].append(cell)
                 elif group and spec.within in meanings:

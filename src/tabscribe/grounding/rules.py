@@ -10,7 +10,7 @@ outlines whose gaps are bounded, and is tried only on sentences that hold one of
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from tabscribe.grounding.cast import Actor
@@ -138,6 +138,7 @@ class Phrase:
             start = match.start() + 1 if self.slots else match.end()
 
 
+@lru_cache(maxsize=8192)
 def _symbols(literal: str) -> list[str]:
     passage = Passage(literal)
     numerals = {numeral.first: numeral for numeral in find_numerals(passage)}

@@ -13,7 +13,8 @@ from tabscribe.grounding.prepare import Preparer
 from tabscribe.grounding.rows import kind_of
 from tabscribe.grounding.schema_file import from_data, to_data
 from tabscribe.grounding.specs import Claim, Context, Derived, FieldSpec, Kind, Pattern, Reference, RowSpec
-from tabscribe.table import Table
+from tabscribe.grounding.validation import Validator
+from tabscribe.table import DERIVED, Table
 
 __all__ = ["FORMAT", "FieldSpec", "Kind", "Schema"]
 
@@ -41,6 +42,11 @@ class Schema:
         """Give the table this schema's field names and spellings, and add its derived cells."""
         return self._preparer.prepare(table)
 
+    def known_share(self, prepared: Table) -> float:
+        """The share of a table's own fields that this schema knows."""
+        given = {record.field for record in prepared.records if record.info != DERIVED}
+        return len(given & self.fields.keys()) / max(len(given), 1)
+
     def kind_of(self, row: Iterable[str]) -> str:
         """The kind of a prepared row that has these fields, or "" if it is of no known kind."""
         return kind_of(row, self.fields)
@@ -67,6 +73,7 @@ class Schema:
                 "Upgrade Tabscribe."
             )
         schema: Schema = from_data(cls, {key: data[key] for key in data if key != "format"}, f"{origin}: schema")
+        Validator(schema, origin).run()
         return schema
 
     @classmethod

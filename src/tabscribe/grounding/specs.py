@@ -19,11 +19,12 @@ class FieldSpec:
     kind: Kind
     mention_rate: float = 0.0  # the share of its filled cells that the example texts mention
     required: bool = False  # a text that leaves it out gets a `missing` finding
-    values: tuple[str, ...] = ()  # those seen in training, for kinds with few enough of them; a list's items
+    values: tuple[str, ...] = ()  # those seen in training, for kinds with few enough of them; a list's items; one date
     wordings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # value -> other phrases that state it
     cues: tuple[str, ...] = ()  # words that tie a nearby number to this field, besides those of its header
     headers: tuple[str, ...] = ()  # other names for its column
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # value -> other ways a cell spells it
+    whole: bool = False  # its numbers are whole, so "4.0" is respelled "4"
     row: str = ""  # the kind of row that has it; none for a fact about the whole table
     quoted: bool = True  # False for a code such as "F", which is not looked for in texts
     label: str = ""  # what messages call it

@@ -1,73 +1,84 @@
 """Other spellings of the headers and the values that a schema knows."""
 
+import re
 from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from decimal import ROUND_HALF_UP
 
 from tabscribe.grounding.dates import respell_date
 from tabscribe.grounding.specs import FieldSpec
 from tabscribe.table import Record
-from tabscribe.values import field_key, parse_flag
+from tabscribe.values import field_key, parse_flag, parse_number
 
-_SIGNS = "%+#<>$£€¥"
-
-
-def spelling_key(text: str) -> str:
-    """As `field_key`, but "FG%" is not "FG", "A+" is not "A", and "2.5" is not "25"."""
-    digits = "".join(char if char.isdigit() else " " for char in text).split()
-    return field_key(text) + "".join(sign * text.count(sign) for sign in _SIGNS) + " ".join(digits)
-
-
-class Headers:
-    def __init__(self, fields: Mapping[str, FieldSpec]) -> None:
-        self._fields = fields
-        self._by_key: dict[str, dict[str, str]] = {}  # a header's key -> kind of row -> field
-        for name, spec in fields.items():
-            self._by_key.setdefault(spelling_key(name), {}).setdefault(spec.row, name)
-        for name, spec in fields.items():
-            for header in spec.headers:
-                self._by_key.setdefault(spelling_key(header), {}).setdefault(spec.row, name)
-
-    def meanings(self, header: str) -> dict[str, str]:
-        """The field that a header stands for in each kind of row."""
-        meanings = self._by_key.get(spelling_key(header), {})
-        return meanings | {self._fields[header].row: header} if header in self._fields else meanings
-
-    def field(self, header: str, kind: str) -> str | None:
-        spec = self._fields.get(header)
-        return header if spec and spec.row == kind else self.meanings(header).get(kind)
-
-    def rename(self, records: Sequence[Record], kind: str) -> list[Record]:
-        """Two columns never become one field: the one that already has the name keeps it, or else the first."""
-        headers = dict.fromkeys(record.field for record in records)
-        names: dict[str, str] = {}
-        for header in headers:
-            if (name := self.field(header, kind)) and name not in headers and name not in names.values():
-                names[header] = name
-        return [record._replace(field=names[record.field]) if record.field in names else record for record in records]
+_TICKS = {"1": True, "1.0": True, "x": True, "t": True, "0": False, "0.0": False, "f": False}
+_WHOLE = re.compile(r"(-?\d+)(?:\.0+|:[0-5]\d)")  # a frame's 4.0, or minutes with their seconds
+_SERIAL_DAY = re.compile(r"[1-7]\d{4}")  # a spreadsheet's count of days, for 1927 to 2119
+_DAY_ZERO = date(1899, 12, 30)
 
 
 class Speller:
-    """Gives one field's cells the spelling that training saw. It is false if it would never change one."""
+    """Gives one field's cells the spelling that training saw."""
 
-    def __init__(self, spec: FieldSpec) -> None:
-        self._spec = spec
+    def __init__(self, spec: FieldSpec, is_percentage: bool) -> None:
+        self._spec, self._is_percentage = spec, is_percentage
         known = spec.values if spec.kind in ("flag", "category") else ()
         self._known = {self._key(value): value for value in reversed(known)}  # the commonest spelling wins
-        self._known |= {
-            self._key(other): value for value, others in spec.spellings.items() for other in (value, *others)
-        }
-
-    def __bool__(self) -> bool:
-        return bool(self._known) or self._spec.kind == "date"
+        for value, others in spec.spellings.items():
+            self._known |= dict.fromkeys(map(self._key, (value, *others)), value)
+        self.has_work = bool(self._known or spec.whole or spec.kind in ("date", "flag"))
 
     def respell(self, value: str) -> str:
+        if self._spec.whole:
+            return value if value.isdecimal() else self._whole(value)
         if self._spec.kind == "date":
+            if _SERIAL_DAY.fullmatch(value):
+                value = (_DAY_ZERO + timedelta(int(value))).isoformat()
             return respell_date(value, self._spec.values[0]) if self._spec.values else value
-        return self._known.get(self._key(value), value)
+        key = self._key(value)
+        return self._known.get(key, key if self._spec.kind == "flag" and key in ("yes", "no") else value)
+
+    def accepts(self, value: str) -> bool:
+        """A field whose spellings are listed takes no column that holds something else."""
+        return not self._spec.spellings or self._key(value) in self._known
+
+    def _whole(self, value: str) -> str:
+        if self._is_percentage and (number := parse_number(value)) is not None:
+            is_share = number <= 1 and "%" not in value
+            return str((number * (100 if is_share else 1)).to_integral_value(ROUND_HALF_UP))
+        return match[1] if (match := _WHOLE.fullmatch(value)) else value
 
     def _key(self, value: str) -> str:
         flag = parse_flag(value)
         if flag is None and self._spec.kind == "flag":
-            flag = {"1": True, "0": False}.get(value)
-        if flag is not None:
-            return f"flag {flag}"
-        return spelling_key(value) + "-" * value.endswith("-") if field_key(value) else value
+            flag = _TICKS.get(value.casefold())
+        return field_key(value) if flag is None else "yes" if flag else "no"
+
+
+class Headers:
+    def __init__(self, fields: Mapping[str, FieldSpec], spellers: Mapping[str, Speller]) -> None:
+        self._fields, self._spellers = fields, spellers
+        self._by_key: dict[str, dict[str, str]] = {}  # a header's key -> kind of row -> field
+        for name, spec in fields.items():
+            self._by_key.setdefault(field_key(name), {}).setdefault(spec.row, name)
+        for name, spec in fields.items():
+            for header in spec.headers:
+                self._by_key.setdefault(field_key(header), {}).setdefault(spec.row, name)
+
+    def meanings(self, cell: Record) -> dict[str, str]:
+        """The field that a cell's header stands for in each kind of row."""
+        known = self._by_key.get(field_key(cell.field), {})
+        meanings = {kind: name for kind, name in known.items() if self._spellers[name].accepts(cell.value)}
+        return meanings | {self._fields[cell.field].row: cell.field} if cell.field in self._fields else meanings
+
+    def field(self, cell: Record, kind: str) -> str | None:
+        spec = self._fields.get(cell.field)
+        return cell.field if spec and spec.row == kind else self.meanings(cell).get(kind)
+
+    def rename(self, records: Sequence[Record], kind: str) -> list[Record]:
+        """Two columns never become one field: the one that already has the name keeps it, or else the first."""
+        headers = {record.field: record for record in records}
+        names: dict[str, str] = {}
+        for header, cell in headers.items():
+            if (name := self.field(cell, kind)) and name not in headers and name not in names.values():
+                names[header] = name
+        return [record._replace(field=names[record.field]) if record.field in names else record for record in records]
