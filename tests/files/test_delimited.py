@@ -50,6 +50,9 @@ AS_SAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "empty first column": "".join("," + line for line in CLEAN.splitlines(keepends=True)),
     "totals": CLEAN + "Total,1213.25,,,\n",
+    "notes below": CLEAN + "Total,1213.25,,,\n,,,,\nSource: the council\n",
+    "two files joined": CLEAN.replace('"Mill', CLEAN.splitlines()[0] + '\n"Mill'),
+    "zeros kept by a formula": CLEAN.replace("02134", '="02134"'),
     "month first": CLEAN.replace("2021-03-14", "3/14/2021").replace("2019-11-02", "11/2/2019"),
     "day first": CLEAN.replace("2021-03-14", "14/03/2021").replace("2019-11-02", "02/11/2019"),
     "short years": CLEAN.replace("2021-03-14", "14-Mar-21").replace("2019-11-02", "2-Nov-19"),
@@ -134,6 +137,10 @@ def test_a_late_accent_still_decides_the_encoding(cells):
     assert cells(("name,note\n" + f"A,{'x' * 1000}\n" * 100 + "Café,b\n").encode("cp1252"))[-1]["name"] == "Café"
 
 
+def test_a_few_symbols_are_not_taken_for_another_encoding(cells):
+    assert cells("name,food,price\n✓,✓,12 €\nThe Mill,The Mill,The Mill\n")[0]["price"] == "12 €"
+
+
 def test_another_encoding_can_be_named(cells):
     content = "name,food\nКафе Пушкин,русская кухня\n".encode("cp1251")
     with pytest.raises(DataError, match="--encoding"):
@@ -172,6 +179,18 @@ def test_rows_may_all_leave_out_their_last_separators(cells):
 def test_an_unnamed_column_does_not_cost_the_header_its_place(cells):
     assert cells("name,,food\nA,x,Thai\nB,y,Greek\n")[0] == {"name": "A", "column 2": "x", "food": "Thai"}
     assert cells(",name\n0,A\n1,B\n")[1] == {"column 1": "1", "name": "B"}
+
+
+def test_a_title_with_a_comma_above_a_narrow_table(cells):
+    assert cells("Shops, spring 2024\nname,food,area\nA,Thai,north\n") == [
+        {"name": "A", "food": "Thai", "area": "north"}
+    ]
+    assert cells("Shops, spring 2024\nname;price\nA;1,5\nB;2,5\n")[0] == {"name": "A", "price": "1.5"}
+
+
+def test_rows_that_are_too_long_are_not_taken_for_the_header(cells):
+    first, *others = cells("name,food\nA,Thai\nB,Greek,cheap\nC,Greek,dear\n")
+    assert first == {"name": "A", "food": "Thai"} and all("has 3 cells" in problem for problem in others)
 
 
 def test_one_column(cells):

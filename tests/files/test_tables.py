@@ -135,6 +135,7 @@ def test_entity_names_nested_rows_and_leaves_the_tables_apart():
         ('{"name": "A", "price": 4.50}\n\n{"name": "B", "price": 5e0}', "shops.jsonl"),
         ('{"name": "A", "price": 4.50}\r\n{"name": "B", "price": 5}\r\n', "shops.json"),
         ('\ufeff{\n"shops": [\n{"name": "A", "price": 4.50},\n{"name": "B", "price": 5}]}', "shops"),
+        ('{"name": {"0": "A", "1": "B"}, "price": {"0": 4.50, "1": 5}}', "shops.json"),
         ('{"count": 2, "data": [{"name": "A", "price": 4.50}, {"name": "B", "price": 5}]}', "shops.json"),
         (' [ {"name": "A", "price": 4.50}, {"name": "B", "price": 5}, ]\n'.encode("utf-16"), "shops.txt"),
     ],

@@ -45,6 +45,8 @@ def cells_of(source):
         lambda columns: pd.DataFrame(columns).set_index("name"),
         lambda columns: pd.DataFrame(columns).to_dict("records"),
         lambda columns: [row for _, row in pd.DataFrame(columns).iterrows()],
+        lambda columns: pd.DataFrame(columns).to_dict(),
+        dict,
         pl.DataFrame,
         pl.LazyFrame,
         pa.table,

@@ -9,19 +9,19 @@ from itertools import chain, islice
 from tabscribe.readers import limits
 from tabscribe.readers.grid import HEAD_ROWS, Line
 
-_SEPARATORS = ",;\t|"
+_SEPARATORS = "\t;|,"  # of two that fit equally, the one that is rarer inside cells
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
-_FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
+# What keeps a spreadsheet from running a cell or dropping its zeros is no part of it: '=A1, ="02134".
+_GUARD = re.compile(r"""^'(?=[-=+@])|^="([^"]*)"$""")
 
 
-def split_lines(lines: Iterator[str], suffix: str) -> tuple[str, Iterator[Line]]:
+def split_lines(lines: Iterator[str]) -> tuple[str, Iterator[Line]]:
     """The separator, and the cells of each row."""
     head = list(islice(lines, HEAD_ROWS))
     if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
         separator, head = hint[1], head[1:]
     else:
-        candidates = "\t" + _SEPARATORS if suffix == ".tsv" else _SEPARATORS
-        separator = max(candidates, key=lambda candidate: _evenness(head, candidate))
+        separator = max(_SEPARATORS, key=lambda candidate: _evenness(head, candidate))
     return separator, _numbered(chain(head, lines), separator)
 
 
@@ -37,9 +37,7 @@ def _evenness(head: Sequence[str], separator: str) -> tuple[int, int]:
 
 def _numbered(lines: Iterator[str], separator: str) -> Iterator[Line]:
     for number, (cells, problem) in enumerate(_records(lines, separator), 1):
-        if "'" in "".join(cells):  # the apostrophe that keeps a cell from running as a formula is no part of it
-            cells = [_FORMULA_GUARD.sub("", cell) for cell in cells]
-        yield Line(number, cells, problem)
+        yield Line(number, [_GUARD.sub(r"\1", cell) if cell[:1] in ("'", "=") else cell for cell in cells], problem)
 
 
 def _records(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], str]]:

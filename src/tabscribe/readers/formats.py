@@ -83,7 +83,7 @@ def _text_rows(source: Source, options: ReadOptions) -> Rows:
         return Rows(name, json_files.read_list(text, name))
     if start and (is_json or is_lines or (start.startswith(b"{") and start[1:].lstrip().startswith((b'"', b"}")))):
         return Rows(name, json_files.read_objects(text, name, is_lines=is_lines))
-    separator, cells = delimited.split_lines(lines(text, name), source.suffix)
+    separator, cells = delimited.split_lines(lines(text, name))
     return Rows(name, grid.read_rows(cells, name), separator=separator)
 
 

@@ -24,11 +24,30 @@ def _items(data: Any) -> Iterable[Any]:
         return cast(Iterable[Any], data.lazy().collect().iter_rows(named=True))
     if hasattr(data, "to_batches"):
         return (row for batch in data.to_batches(1024) for row in batch.to_pylist())
+    if rows := transposed(data):
+        return rows
     if isinstance(_as_mapping(data), Mapping | Table | Example | str):
         return [data]
     if isinstance(data, Iterable) and not isinstance(data, bytes) and not hasattr(data, "read"):
         return data
     raise DataError(f"Cannot read tables from {type(data).__name__}. Give a path, a dict, a list of dicts or a frame.")
+
+
+def transposed(data: Any) -> list[dict[Any, Any]]:
+    """The rows of data that is given by columns, as a frame's to_dict and to_json give it. Of other data, none."""
+    if not isinstance(data, Mapping) or len(data) < 2:
+        return []
+    columns = []
+    for column in data.values():
+        if isinstance(column, Mapping) and all(str(key).isdecimal() for key in column):
+            columns.append({str(key): value for key, value in column.items()})
+        elif isinstance(column, list) and not any(isinstance(value, Mapping) for value in column):
+            columns.append({str(key): value for key, value in enumerate(column)})
+        else:
+            return []
+    if any(column.keys() != columns[0].keys() for column in columns):
+        return []
+    return [{name: column[key] for name, column in zip(data, columns, strict=True)} for key in columns[0]]
 
 
 def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from tabscribe.errors import DataError
 from tabscribe.readers.rows import Row
-from tabscribe.values import field_key, split_amount
+from tabscribe.values import split_amount
 
 log = logging.getLogger(__name__)
 
 HEAD_ROWS = 100  # the layout is worked out from this many filled rows
-_TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale"})
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"})
+_NOTE = re.compile(r"(?:sources?|notes?|exported|generated|updated)\b[^:]*:|[*#] ", re.IGNORECASE)
+_TITLE_SIGN = re.compile(r"\d{4}|:$|^#\s")
 _UNIT = re.compile(r"[(\[].{1,15}[)\]]|\D{1,5}")
 
 
@@ -43,8 +45,9 @@ def read_rows(lines: Iterable[Line], name: str) -> Iterator[Row]:
     is_ragged = sum(len(line.cells) < len(columns) for line in body) > 1 and all(
         line.cells[-1] for line in body if line.cells
     )
-    for line in _without_totals(chain(body, filled), name):
-        yield _row(line, columns, name, is_ragged)
+    for line in _without_footer(chain(body, filled), name):
+        if line.cells != header.cells or len(columns) == 1:  # files that were joined repeat their header
+            yield _row(line, columns, name, is_ragged)
 
 
 def _filled(line: Line) -> set[int]:
@@ -59,18 +62,16 @@ def _header_position(head: Sequence[Line]) -> int:
     usual = {position for position in set().union(*below) if sum(position in row for row in below) * 2 > len(below)}
     # An index column has no header, so the first cell may be empty.
     wide = [number for number, row in enumerate(filled) if len(row | {0}) * 2 > width or head[number].problem]
-    for number in wide[:5]:
-        if usual - {0} <= filled[number]:
-            return number if number == wide[0] or _could_be_header(head[number], head[wide[0]]) else wide[0]
-    return wide[0]
+    number = next((number for number in wide[:5] if usual - {0} <= filled[number]), wide[0])
+    is_set_apart = number > 0 and head[number].number > head[number - 1].number + 1
+    # A wide row that leaves a column unnamed may still be the header, so passing over it takes some evidence.
+    passed_over = [head[earlier] for earlier in wide if earlier < number]
+    is_preamble = is_set_apart or all(_is_above_header(line, filled[number]) for line in passed_over)
+    return number if is_preamble and not any(split_amount(cell.strip()) for cell in head[number].cells) else wide[0]
 
 
-def _could_be_header(line: Line, earlier: Line) -> bool:
-    """Whether to prefer a later row to a wide row that leaves a column unnamed, and so may be the header itself."""
-    if any(split_amount(cell.strip()) for cell in line.cells):
-        return False
-    missing = len(_filled(line) - _filled(earlier) - {0})
-    return missing > 1 or line.number > earlier.number + 1 or earlier.cells[0].strip().endswith(":")
+def _is_above_header(line: Line, named: set[int]) -> bool:
+    return len(named - _filled(line) - {0}) > 1 or any(map(_TITLE_SIGN.search, line.cells))
 
 
 def _is_row_of_units(body: Sequence[Line]) -> bool:
@@ -85,18 +86,24 @@ def _is_row_of_units(body: Sequence[Line]) -> bool:
     return True
 
 
-def _without_totals(lines: Iterator[Line], name: str) -> Iterator[Line]:
-    """Leave out a last row of nothing but "Total" and numbers."""
-    last = next(lines)
-    is_alone = True
+def _without_footer(lines: Iterator[Line], name: str) -> Iterator[Line]:
+    """Leave out the last rows if they hold only "Total" and numbers, or a note such as "Source: the council"."""
+    yield next(lines)
+    held: list[Line] = []
     for line in lines:
-        yield last
-        last, is_alone = line, False
-    label, *sums = [cell.strip() for cell in last.cells if cell.strip()] or [""]
-    if not is_alone and field_key(label) in _TOTALS and sums and all(map(split_amount, sums)):
-        log.warning("%s, row %d: left out, as it holds totals.", name, last.number)
-    else:
-        yield last
+        held.append(line)
+        if len(held) > HEAD_ROWS or not _is_footer(line):
+            yield from held
+            held.clear()
+    for line in held:
+        log.warning("%s, row %d: left out, as it holds totals or a note.", name, line.number)
+
+
+def _is_footer(line: Line) -> bool:
+    label, *others = [cell for cell in map(str.strip, line.cells) if cell] or [""]
+    if others:
+        return label.casefold().rstrip(":") in _TOTALS and all(map(split_amount, others))
+    return _NOTE.match(label) is not None
 
 
 def _column_names(header: Line, name: str) -> list[str]:

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from tabscribe.errors import DataError
 from tabscribe.readers import limits
+from tabscribe.readers.frames import transposed
 from tabscribe.readers.rows import Row
 from tabscribe.readers.source import lines, undecodable
 
@@ -73,13 +74,13 @@ def read_objects(text: IO[str], name: str, *, is_lines: bool) -> Iterator[Row]:
 
 
 def _unwrapped(data: Any, name: str) -> Iterator[Row]:
-    """The tables of {"shops": [...]} or {"count": 2, "data": [...]}. Any other object is one table."""
+    """The tables of {"shops": [...]}, of {"count": 2, "data": [...]}, or of columns. Any other object is one table."""
     lists = [key for key, value in data.items() if isinstance(value, list)] if isinstance(data, dict) else []
     is_wrapper = len(lists) == 1 and (len(data) == 1 or lists[0] in _LIST_KEYS)
-    if is_wrapper and all(isinstance(item, dict) for item in data[lists[0]]):
-        yield from (Row(f"{name}, item {number}", item) for number, item in enumerate(data[lists[0]], 1))
-    else:
+    items = data[lists[0]] if is_wrapper and all(isinstance(item, dict) for item in data[lists[0]]) else None
+    if items is None and not (items := transposed(data)):
         yield Row(name, data)
+    yield from (Row(f"{name}, item {number}", item) for number, item in enumerate(items, 1))
 
 
 def _too_long(where: str) -> DataError:

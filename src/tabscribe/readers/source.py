@@ -20,8 +20,9 @@ from tabscribe.readers import limits
 log = logging.getLogger(__name__)
 
 _BLOCK = 1 << 16
-# Left to choose among all code pages, the detector takes most short Western files for Central European ones.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# Left to choose among all code pages, the detector takes most short Western files for Central European ones. These are
+# in order of preference: it ranks by likeness to prose, by which ticks in UTF-8 can lose to their own mojibake.
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le", "utf_16_be"]
 
 
 class Source:
@@ -71,7 +72,8 @@ class Source:
         for block in () if self._start is None else self._blocks():
             if sample.isascii() and not block.isascii():
                 sample = block
-        found = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        plausible = from_bytes(sample, threshold=0.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+        found = min(plausible, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         if found is None:
             raise DataError(
                 f"{self.name}: is not text in UTF-8, UTF-16 or Windows-1252. "

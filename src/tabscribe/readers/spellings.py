@@ -35,6 +35,7 @@ _WITH_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:[. ]\d{3})+|\d+),\d+|[1-9]\d{0,2}(?
 _WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)\.\d+|[1-9]\d{0,2}(?:,\d{3})+")
 _LIST_OF_NUMBERS = re.compile(r"\d+,\d+(?:,\d+)*,(?:\d\d?|\d{4,})")
 _EXPONENT = re.compile(r"-?\d(?:\.\d+)?[eE](?:-\d\d?|\+0?\d)")  # larger ones stand for digits that were lost
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+[12]\d")
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 _DIGIT = re.compile(r"\d")
 
@@ -120,6 +121,10 @@ class Speller:
                 open_questions.append((self._dates, field, dates))
             elif self._is_file or self._decimal:
                 if self._separator:
+                    if rounded := next(filter(_ROUNDED_ID.fullmatch, sorted(figures)), None):
+                        self._warn(
+                            field, f"{field!r} holds {rounded}. If that was a long id, a spreadsheet has rounded it."
+                        )
                     has_gaps = len(column) < longest
                     changes |= {(field, value): plain for value, plain in _plain_floats(figures, has_gaps)}
                 open_questions.append((self._numbers, field, _number_readings(figures)))
