@@ -65,16 +65,16 @@ class Writer:
         """One result for each table, in order."""
         return list(self.stream(read(tables, reading or ReadOptions()), **options))
 
-    def stream(self, examples: Iterable[Example], **options: Any) -> Iterator[Result]:
+    def stream(self, examples: Iterable[Example], *, strict: bool = True, **options: Any) -> Iterator[Result]:
         """Like `write_many`, but a batch at a time.
 
         A row that cannot be written gets an empty text and a finding that says why. If that is so of all the first
-        rows, the input is of the wrong kind, and the reason is raised.
+        rows, the input is of the wrong kind, and the reason is raised unless `strict` is off.
         """
         chosen = override(WriteOptions(), {name: _listed(name, value) for name, value in options.items()})
         for number, batch in enumerate(_batches(examples)):
             fitted = [self._fit(example) for example in batch]
-            if number == 0 and all(isinstance(fit, str) for fit in fitted):
+            if strict and number == 0 and all(isinstance(fit, str) for fit in fitted):
                 raise DataError(fitted[0])
             results = {i: _refusal(fit, batch[i].table) for i, fit in enumerate(fitted) if isinstance(fit, str)}
             by_model: dict[_Model, dict[int, Table]] = {}

@@ -19,6 +19,7 @@ COMMANDS = {
     "serve": "serve the web page and the HTTP API",
     "cluster": "write for a folder of shards on a Ray cluster",
     "download": "fetch an official data set",
+    "augment": "improve a model with synthetic or selected data",
     "study": "repeat a paper's experiments",
 }
 

@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set",
         metavar="KEY=VALUE",
-        type=_setting,
+        type=setting,
         action="append",
         default=[],
         help="change one of the recipe's settings, such as epochs=20; repeat for more",
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace a model, or a different unfinished run")
 
 
-def _setting(argument: str) -> tuple[str, str]:
+def setting(argument: str) -> tuple[str, str]:
     key, equals, value = argument.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"{argument!r} has no '='. Write it like epochs=20.")

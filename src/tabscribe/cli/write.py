@@ -26,4 +26,4 @@ def run(args: argparse.Namespace) -> int:
     examples, to_write = itertools.tee(read(args.tables, read_options(args)))
     options = {name: getattr(args, name) for name in ("variants", "length", "require", "exclude", "beam_size")}
     results = Writer.load(args.model, device=args.device).stream(to_write, **options)
-    return int(emit(zip(examples, results, strict=True), args))
+    return emit(zip(examples, results, strict=True), args)

@@ -14,16 +14,12 @@ from tabscribe.marks import Span
 from tabscribe.models.grounded import Form
 from tabscribe.models.grounded_codec import JOINER, Item, Pointer
 from tabscribe.table import Record
-from tabscribe.values import parse_date
+from tabscribe.values import MONTHS, parse_date
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _NUMBER_WORDS = (
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
     "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty",
-)  # fmt: skip
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
-    "December",
 )  # fmt: skip
 _VOWEL_SOUND = re.compile(
     r"(?-i:[AEFHILMNORSX](?:[A-Z]{1,2}|[A-Z]?[B-DF-HJ-NP-TV-Z]+)?(?![A-Za-z']))"  # letters said one by one: NBA, X-ray
@@ -58,7 +54,7 @@ def is_english(texts: Iterable[str]) -> bool:
 def say(cell: Record, kind: Kind, english: bool = True) -> list[Piece]:
     """A cell as a text has it: a list with its "and", an ISO date with its month's name, all else as typed."""
     if english and kind == "date" and cell.value[:4].isdecimal() and (day := parse_date(cell.value)):
-        return [Piece(f"{day.day} {_MONTHS[day.month - 1]} {day.year}", cell, True)]
+        return [Piece(f"{day.day} {MONTHS[day.month - 1]} {day.year}", cell, True)]
     items = list_items(cell.value) if kind == "list" else [cell.value]
     pieces = [Piece(items[0], cell, True)]
     for position, item in enumerate(items[1:], 2):
@@ -81,6 +77,9 @@ def compose(pieces: Sequence[Piece], english: bool = True) -> Draft:
     spans, length, opens_sentence, is_joined = [], 0, True, True
     for piece in _mend(pieces) if english else pieces:
         text = piece.text[:1].upper() + piece.text[1:] if opens_sentence and not piece.is_copy else piece.text
+        if text == "." and parts and parts[-1] != "." and parts[-1].endswith((".", "!", "?")):  # "Acme Inc." has one
+            opens_sentence = True
+            continue
         if not (is_joined or piece.joins_left):
             parts.append(" ")
             length += 1
@@ -91,11 +90,7 @@ def compose(pieces: Sequence[Piece], english: bool = True) -> Draft:
         is_stop = text in (".", "!", "?") and not (piece.joins_right or piece.is_copy)
         opens_sentence = is_stop or (opens_sentence and text in ('"', "“", "(", "¿", "¡"))
         is_joined = piece.joins_right
-    return Draft(_without_doubled_stop("".join(parts)), tuple(spans))
-
-
-def _without_doubled_stop(text: str) -> str:
-    return text[:-1] if text.endswith(("..", "!.", "?.")) and not text.endswith("...") else text
+    return Draft("".join(parts), tuple(spans))
 
 
 def _mend(pieces: Sequence[Piece]) -> list[Piece]:

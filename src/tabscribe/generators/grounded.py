@@ -29,6 +29,7 @@ from tabscribe.settings import override
 from tabscribe.table import Record, Table
 from tabscribe.values import field_key
 
+_FORMS = tuple(Form)
 _SAMPLES = 16  # drawn for a table when the beam holds too few texts that pass
 _BEAMS_AT_ONCE = 1024
 _REMEMBERED_SEARCHES = 20_000
@@ -88,10 +89,6 @@ class GroundedGenerator:
         weights = self.network.state_dict()
         return ModelParts(architecture="grounded", config=config | vocabularies, weights=weights, schema=self.schema)
 
-    def forget(self) -> None:
-        """Drop the remembered searches, which hold only while the weights stay the same."""
-        self._searches.clear()
-
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
         required, excluded = self._fields(options.require), self._fields(options.exclude)
         cells = self.choose_cells(tables, required, excluded)
@@ -141,17 +138,21 @@ class GroundedGenerator:
         return self._slots[key]
 
     def drafts(self, hypotheses: Sequence[Hypothesis], cells: Sequence[Record]) -> Iterator[Draft]:
-        for hypothesis in hypotheses:
-            pieces = []
-            for symbol in hypothesis.symbols if hypothesis.is_complete else ():
-                if symbol < len(self._word_pieces):
-                    pieces += self._word_pieces[symbol]
-                else:
-                    position, form = divmod(symbol - len(self._word_pieces), len(Form))
-                    kind = self.schema.fields[cells[position].field].kind
-                    pieces += item_pieces(Pointer(cells[position], Form(form)), kind, self.usage.english)
-            if pieces:
-                yield compose(pieces, self.usage.english)
+        return (self.draft(hypothesis, cells) for hypothesis in hypotheses if hypothesis.is_complete)
+
+    def draft(self, hypothesis: Hypothesis, cells: Sequence[Record]) -> Draft:
+        pieces = []
+        for symbol, item in zip(hypothesis.symbols, self.items(hypothesis.symbols, cells), strict=True):
+            if isinstance(item, Pointer):
+                pieces += item_pieces(item, self.schema.fields[item.cell.field].kind, self.usage.english)
+            else:
+                pieces += self._word_pieces[symbol]
+        return compose(pieces, self.usage.english)
+
+    def items(self, symbols: Sequence[int], cells: Sequence[Record]) -> list[Item]:
+        words = self.words.strings
+        pointers = ((symbol, *divmod(symbol - len(words), len(_FORMS))) for symbol in symbols)
+        return [words[symbol] if cell < 0 else Pointer(cells[cell], _FORMS[form]) for symbol, cell, form in pointers]
 
     def symbols(self, items: Sequence[Item], cells: Sequence[Record]) -> list[int]:
         pointer, word = self.network.pointer, self.words.id
@@ -159,14 +160,14 @@ class GroundedGenerator:
 
     def _search(self, plans: Sequence[Plan], beams: int) -> list[list[Hypothesis]]:
         if len(self._searches) > _REMEMBERED_SEARCHES:
-            self.forget()
+            self._searches.clear()
         new = sorted(
             {plan for plan in plans if plan and (beams, plan) not in self._searches}, key=lambda p: (len(p), p)
         )
         config = dataclasses.replace(self.search, beam_size=beams)
         for batch in _batches(new, beams):
             stepper, constraints = self._begin(batch, beams)
-            found = beam_search(stepper, len(batch), config, constraints, device=self._device)
+            found = beam_search(stepper, len(batch), config, constraints, device=self.device)
             self._searches.update(((beams, plan), texts) for plan, texts in zip(batch, found, strict=True))
         return [self._searches[beams, plan] if plan else [] for plan in plans]
 
@@ -176,7 +177,7 @@ class GroundedGenerator:
         drawn = []
         for number, batch in enumerate(_batches(plans, n)):
             stepper, constraints = self._begin(batch, n)
-            drawn += sample(stepper, len(batch), config, constraints, seed=seed * (number + 1), device=self._device)
+            drawn += sample(stepper, len(batch), config, constraints, seed=seed * (number + 1), device=self.device)
         return drawn
 
     @torch.inference_mode()
@@ -184,7 +185,7 @@ class GroundedGenerator:
         memory, is_cell = self.network.encode(self._tensor(plans, 0))
         first = self.network.n_words
         constraints = [
-            Forbid([PAD, UNKNOWN, START], self._device),
+            Forbid([PAD, UNKNOWN, START], self.device),
             ForbidPerTable(self._tensor(plans, 1).flatten(1) == 0, first),
             Coverage(is_cell.long(), self._tensor(plans, 2), first, len(Form), beams),
         ]
@@ -195,10 +196,10 @@ class GroundedGenerator:
         padding = Slot((PAD,) * 4, (False,) * len(Form), 0)
         width = max(map(len, plans))
         rows = [[slot[part] for slot in plan + (padding,) * (width - len(plan))] for plan in plans]
-        return torch.tensor(rows, dtype=torch.long, device=self._device)
+        return torch.tensor(rows, dtype=torch.long, device=self.device)
 
     @property
-    def _device(self) -> torch.device:
+    def device(self) -> torch.device:
         return self.network.positions.device
 
 

@@ -127,10 +127,5 @@ def bundled() -> list[ModelFolder]:
 
 def bundled_for(table: Table) -> ModelFolder | None:
     """The bundled model that knows the most of the table's fields, if that is at least half of them."""
-
-    def known_share(folder: ModelFolder) -> float:
-        fields = folder.schema.prepare(table).fields
-        return sum(name in folder.schema.fields for name in fields) / max(1, len(fields))
-
-    share, best = max(((known_share(folder), folder) for folder in bundled()), key=lambda p: p[0], default=(0, None))
-    return best if share >= 0.5 else None
+    shares = {folder: folder.schema.known_share(folder.schema.prepare(table)) for folder in bundled()}
+    return max((folder for folder in shares if shares[folder] >= 0.5), key=shares.__getitem__, default=None)

@@ -122,26 +122,28 @@ class BeamCache:
     each which entries are its own ancestors. They also share one copy of the encoder's keys and values.
     """
 
+    ROOM = 32  # steps, after which the store is full and is cleared of entries that no beam descends from
+
     def __init__(self, memories: list[Tensor], memory_mask: Tensor | None, beams: int) -> None:
         """memories: for each layer (2, batch, heads, cells, head width). memory_mask: (batch, 1, 1, cells)."""
         self.memories = [memory.contiguous() for memory in memories]
         self.memory_mask = memory_mask
         self.beams = beams
         self.time = 0  # steps begun
-        self._stores = [memory.new_empty(*memory.shape[:3], 32 * beams, memory.shape[4]) for memory in memories]
+        self._stores = [memory.new_empty(*memory.shape[:3], self.ROOM * beams, memory.shape[4]) for memory in memories]
         self._own = torch.eye(beams, dtype=memories[0].dtype, device=memories[0].device).log()
-        # (batch, 1, beams, time * beams): 0 at a beam's ancestors, minus infinity elsewhere
+        # (batch, 1, beams, entries): 0 at a beam's ancestors, minus infinity elsewhere
         self.ancestors = self._own.new_empty(memories[0].shape[1], 1, beams, 0)
 
     def begin_step(self) -> None:
+        if self.ancestors.shape[-1] == self._stores[0].shape[3]:
+            self._make_room()
         self.time += 1
         self.ancestors = torch.cat([self.ancestors, self._own.expand(len(self.ancestors), 1, -1, -1)], dim=-1)
 
     def append(self, layer: int, keys_values: Tensor) -> Tensor:
         """Store this step's (2, batch, heads, beams, head width), and return those of all steps."""
-        end = self.time * self.beams
-        if end > self._stores[layer].shape[3]:
-            self._stores[layer] = F.pad(self._stores[layer], (0, 0, 0, end // 2))
+        end = self.ancestors.shape[-1]
         self._stores[layer][:, :, :, end - self.beams : end] = keys_values
         return self._stores[layer][:, :, :, :end]
 
@@ -153,6 +155,17 @@ class BeamCache:
         self._stores = [store.index_select(1, tables) for store in self._stores]
         self.memory_mask = None if self.memory_mask is None else self.memory_mask[tables]
         self.ancestors = self.ancestors[tables]
+
+    def _make_room(self) -> None:
+        """Beams soon share all but their last few symbols, so a long text keeps little more than one entry a step."""
+        is_dead = self.ancestors[:, 0].amax(dim=1).isinf()  # (batch, entries)
+        order = is_dead.byte().argsort(stable=True)[:, : int((~is_dead).sum(dim=1).max())]
+        self.ancestors = self.ancestors.gather(3, order[:, None, None].expand(-1, 1, self.beams, -1))
+        pair, batch, heads, entries, width = self._stores[0].shape
+        firsts = entries * torch.arange(pair * batch * heads, device=order.device).view(pair, batch, heads, 1)
+        rows = (firsts + F.pad(order, (0, self.ROOM * self.beams))[:, None]).flatten()
+        for layer, store in enumerate(self._stores):
+            self._stores[layer] = store.view(-1, width).index_select(0, rows).view(pair, batch, heads, -1, width)
 
 
 class DecoderLayer(nn.Module):

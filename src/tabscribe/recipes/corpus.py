@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tabscribe.errors import DataError
-from tabscribe.readers import ReadOptions, read
+from tabscribe.readers import ReadOptions, read, read_for_training
 from tabscribe.table import Example
 
 log = logging.getLogger(__name__)
@@ -22,14 +22,15 @@ class Corpus:
     """The examples that have a text. Going through it leaves out those that `hold_out` took."""
 
     def __init__(self, source: Any, options: ReadOptions) -> None:
-        self._read: Callable[[], Iterable[Example]] = lambda: read(source, options)
+        examples, self.options = read_for_training(source, options)  # which now name the text column
+        self._read: Callable[[], Iterable[Example]] = lambda: read(source, self.options)
         self._held_out: set[bytes] = set()
         self.name = Path(source).name if isinstance(source, str | Path) else "the given rows"
         can_read_again = isinstance(source, str | Path) and (Path(source).is_file() or Path(source).is_dir())
         kept: list[Example] | None = []
         self.n_examples = self.n_texts = n_skipped = 0
         digest = hashlib.sha256()
-        for example in self._read():
+        for example in examples:
             if example.problem:
                 log.warning("Left out: %s", example.problem)
             elif not (example.texts and example.table):

@@ -33,7 +33,6 @@ from tabscribe.writer import Writer
 log = logging.getLogger(__name__)
 
 _SCORED_CELLS = 5000  # held-out tables are scored up to this many cells, so large tables cost no more than small
-_CLOSING_SHARE, _CLOSING_SECONDS = 0.04, 4.0  # of a time limit, kept for scoring and saving
 
 
 def train(
@@ -68,7 +67,7 @@ def train(
     reading = reading or ReadOptions()
     reading = dataclasses.replace(reading, text=text or reading.text)
     corpus = Corpus(tables, reading)
-    held_out = corpus.hold_out() if valid is None else list(Corpus(valid, reading))
+    held_out = corpus.hold_out() if valid is None else list(Corpus(valid, corpus.options))
     base_folder = None if base is None else folders.find(base)
     recipe = _choose(recipe, base_folder, corpus)
     module = importlib.import_module(f"tabscribe.recipes.{recipe.replace('-', '_')}")
@@ -81,9 +80,7 @@ def train(
         work=workspace.work,
         schema=None if schema is None else Schema.load(Path(schema)),
         base=base_folder,
-        deadline=deadline
-        and minutes
-        and deadline - min(60 * minutes * _CLOSING_SHARE + _CLOSING_SECONDS, 30 * minutes),
+        deadline=None if deadline is None else deadline - _closing_seconds(deadline),
     )
     run = {"recipe": recipe, "data": corpus.name, "dataset": corpus.dataset, "tables": corpus.n_examples}
     run |= {"texts": corpus.n_texts, "minutes": minutes, "settings": flatten(job.settings)}
@@ -104,6 +101,12 @@ def train(
     return Writer(ModelFolder(workspace.output))
 
 
+def _closing_seconds(deadline: float) -> float:
+    """The part of a time limit that is kept for scoring and saving."""
+    left = deadline - time.monotonic()
+    return min(4 + 0.04 * left, left / 2)
+
+
 def _choose(recipe: str | None, base: ModelFolder | None, corpus: Corpus) -> str:
     if base:
         if recipe not in (None, own := str(base.training.get("recipe", recipe))):
@@ -111,7 +114,7 @@ def _choose(recipe: str | None, base: ModelFolder | None, corpus: Corpus) -> str
         return own
     if recipe is None:
         recipe, reason = choose_recipe(corpus, corpus.n_examples)
-        log.info("Recipe: %s. %s", recipe, reason)
+        log.info("Recipe: %s, since %s.", recipe, reason)
     return recipe
 
 

@@ -28,6 +28,17 @@ class History:
     losses: list[tuple[int, float]] = field(default_factory=list)  # step, mean training loss since the last entry
     scores: list[tuple[int, float]] = field(default_factory=list)  # step, validation score
 
+    def followed_by(self, later: "History") -> "History":
+        """Two stages as one run."""
+        return History(
+            step=self.step + later.step,
+            seconds=self.seconds + later.seconds,
+            progress=later.progress,
+            examples=self.examples + later.examples,
+            losses=self.losses + [(self.step + step, loss) for step, loss in later.losses],
+            scores=self.scores + [(self.step + step, score) for step, score in later.scores],
+        )
+
 
 def save(path: Path, history: History, sections: Sections) -> None:
     tensors = {

@@ -1,14 +1,16 @@
 """The settings of the training loop, and the learning rate that follows from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tabscribe.settings import require_positive
 
+_USUAL_EPOCHS, _FEWEST_STEPS, _SMALLEST_BATCH = 10, 800, 16
+
 
 @dataclass(frozen=True, kw_only=True)
 class TrainConfig:
-    epochs: int = 10
+    epochs: int | None = 10  # None fits the length of the run, and the batch size, to the number of examples
     steps: int | None = None  # the length of the run in batches, in place of `epochs`
     batch_size: int = 64  # examples, for each process
     learning_rate: float = 1e-3
@@ -28,6 +30,13 @@ class TrainConfig:
     def __post_init__(self) -> None:
         require_positive(self, "epochs", "steps", "batch_size", "learning_rate", "timed_learning_rate")
         require_positive(self, "clip_norm", "validations")
+
+    def sized_for(self, n_examples: int) -> "TrainConfig":
+        """Settle an open length. Few examples get more passes, in smaller batches."""
+        if self.epochs or self.steps:
+            return self
+        size = min(self.batch_size, max(_SMALLEST_BATCH, n_examples * _USUAL_EPOCHS // _FEWEST_STEPS))
+        return replace(self, batch_size=size, steps=max(_FEWEST_STEPS, n_examples * _USUAL_EPOCHS // size))
 
     def rate_at(self, progress: float, is_timed: bool) -> float:
         """The learning rate when this share of the run is done."""

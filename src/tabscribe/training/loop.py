@@ -45,7 +45,7 @@ def train(
     """
     if not len(data.lengths):
         raise DataError("There is no example to learn from. Check that the texts are about their tables.")
-    run = _Run(model, objectives, data, config, validate, checkpoint_path, seconds)
+    run = _Run(model, objectives, data, config.sized_for(len(data.lengths)), validate, checkpoint_path, seconds)
     run.finish()
     return run.history
 
@@ -76,7 +76,7 @@ class _Run:
         self.update = Updater(self.model, objectives, config, self.device)
         self.batch_size = config.batch_size * processes.size()
         self.steps_per_epoch = math.ceil(len(data.lengths) / self.batch_size)
-        self.n_steps = config.steps or config.epochs * self.steps_per_epoch
+        self.n_steps = config.steps or (config.epochs or 1) * self.steps_per_epoch
         self.history = History(time_limit=None if seconds is None else max(seconds, 1e-3))
         self.best: dict[str, Tensor] = {}
         self.recent_losses: list[Tensor] = []

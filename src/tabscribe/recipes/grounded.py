@@ -1,0 +1,141 @@
+"""The `grounded` recipe: a small pointer network, trained from scratch on texts aligned with their cells."""
+
+import dataclasses
+import logging
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import torch
+
+from tabscribe.decoding.prose import is_english
+from tabscribe.decoding.search import SearchConfig
+from tabscribe.errors import DataError
+from tabscribe.generators import grounded
+from tabscribe.generators.grounded import GroundedGenerator, Usage
+from tabscribe.grounding.learn import learn_schema, measure_mentions
+from tabscribe.grounding.schema import Schema
+from tabscribe.grounding.wordings import learn_wordings
+from tabscribe.models.grounded import MAX_SYMBOLS, Form, GroundedNetwork, NetworkConfig
+from tabscribe.models.grounded_codec import cell_features
+from tabscribe.models.report import ReportConfig
+from tabscribe.models.vocabulary import PAD, Vocabulary
+from tabscribe.recipes import report
+from tabscribe.recipes.base import Job, Trained
+from tabscribe.recipes.grounded_lessons import Lesson, Teacher, encode, repeated_fields
+from tabscribe.recipes.grounded_rehearsal import RehearsalConfig, rehearse
+from tabscribe.recipes.survey import survey
+from tabscribe.training import processes
+from tabscribe.training.batches import Batch
+from tabscribe.training.checkpoint import History
+from tabscribe.training.config import TrainConfig
+from tabscribe.training.loop import mean_loss, train
+from tabscribe.training.updates import Loss
+
+log = logging.getLogger(__name__)
+
+_TRAINING = TrainConfig(epochs=None, batch_size=96, learning_rate=3e-3, beta2=0.98, weight_decay=0.05, cuda_graphs=True)
+_MIN_VALUE_COUNT = 5  # a rarer category is treated as one never seen
+_LIMITS = (
+    "Names, numbers and categories are copied or checked. Praise that names no cell, such as “lovely”, is not.",
+    "A value that training never saw is copied as typed, into the wording that suits its field best.",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    network: NetworkConfig = field(default_factory=NetworkConfig)
+    training: TrainConfig = _TRAINING
+    rehearsal: RehearsalConfig = field(default_factory=RehearsalConfig)
+    report: ReportConfig = field(default_factory=ReportConfig)  # for tables of many rows
+    beam_size: int = 4
+    length_penalty: float = 1.0
+    value_dropout: float = 0.1
+    min_word_count: int = 3  # a rarer word is never written
+
+
+def fit(job: Job[Settings]) -> Trained:
+    examples, settings = list(job.examples), job.settings
+    torch.manual_seed(settings.training.seed)
+    schema = job.base.schema if job.base else learn_schema(examples, job.schema)
+    if any(len(example.table.rows.keys() - {""}) > 1 for example in examples):
+        return report.fit(job, schema)
+    if not job.base:
+        schema = measure_mentions(examples, learn_wordings(examples, schema))
+    teacher = Teacher(schema)
+    log.info("%s", survey(teacher.sample(examples), schema))
+    lessons = teacher.lessons(examples)
+    n_texts = sum(len(example.texts) for example in examples)
+    if not lessons:
+        raise DataError("No text states a cell of its row. Check that --text names the texts about these rows.")
+    log.info("Learning from %d of %d texts; the others say too little that their cells support.", len(lessons), n_texts)
+    generator = grounded.load(job.base, torch.device("cpu")) if job.base else _new_generator(lessons, schema, settings)
+    history = _learn(generator, lessons, teacher.lessons(job.valid), job)
+    if settings.rehearsal.tables:
+        history = history.followed_by(_self_train(generator, lessons, job))
+    return Trained(parts=generator.parts(), history=history, limits=_LIMITS)
+
+
+def _new_generator(lessons: Sequence[Lesson], schema: Schema, settings: Settings) -> GroundedGenerator:
+    pointers = Counter(pointer for lesson in lessons for pointer in lesson.pointers)
+    features: Counter[str] = Counter()
+    worded: Counter[str] = Counter()
+    for pointer, count in pointers.items():
+        name, value, *others = cell_features(pointer.cell, schema)
+        features.update(dict.fromkeys((name, *others), _MIN_VALUE_COUNT) | ({value: count} if value else {}))
+        worded[value] += count * (pointer.form == Form.WORDED)
+    words = Counter(item for lesson in lessons for item in lesson.items if isinstance(item, str))
+    usage = Usage(
+        english=is_english(words.elements()),
+        repeated=repeated_fields(lessons),
+        worded=tuple(sorted(value for value, count in worded.items() if value and count > 0.1 * features[value])),
+    )
+    longest = min(MAX_SYMBOLS, 10 + max(len(lesson.items) for lesson in lessons))
+    search = SearchConfig(beam_size=settings.beam_size, max_tokens=longest, length_penalty=settings.length_penalty)
+    vocabularies = (
+        Vocabulary.from_counts(features, _MIN_VALUE_COUNT),
+        Vocabulary.from_counts(words, settings.min_word_count),
+    )
+    return GroundedGenerator(schema, *vocabularies, settings.network, search, usage)
+
+
+def _loss(network: GroundedNetwork, batch: Batch) -> Loss:
+    selection = network.selection_loss(*network.encode(batch["table"]), batch["is_said"])
+    text = network.text_loss(*network.encode(batch["cells"]), batch["symbols"])
+    return Loss(text + selection, (batch["symbols"] != PAD).sum())
+
+
+def _learn(generator: GroundedGenerator, lessons: list[Lesson], valid: list[Lesson], job: Job[Settings]) -> History:
+    objective = partial(_loss, generator.network)
+    held_out = encode(valid, generator)
+    return train(
+        generator.network,
+        [objective],
+        encode(lessons, generator, job.settings.value_dropout),
+        job.settings.training,
+        validate=lambda: -mean_loss(objective, held_out, 256, generator.device),
+        checkpoint_path=job.work / "checkpoint.safetensors",
+        seconds=job.seconds_left(0.5 if job.settings.rehearsal.tables else 1.0),
+    )
+
+
+def _self_train(generator: GroundedGenerator, lessons: list[Lesson], job: Job[Settings]) -> History:
+    settings, time_for_lessons, began = job.settings, job.seconds_left(0.6), time.monotonic()
+    log.info("Self-training: writing for %d made-up rows.", settings.rehearsal.tables)
+    new: list[Lesson] = []
+    for batch in rehearse(generator, lessons, settings.rehearsal, settings.training.seed):
+        new += batch
+        if processes.agree(time_for_lessons is not None and time.monotonic() - began > time_for_lessons):
+            break
+    rate = settings.training.learning_rate / 3
+    config = dataclasses.replace(settings.training, epochs=settings.rehearsal.passes, steps=None, learning_rate=rate)
+    return train(
+        generator.network,
+        [partial(_loss, generator.network)],
+        encode(new, generator, settings.value_dropout),
+        config,
+        checkpoint_path=job.work / "self-training.safetensors",
+        seconds=job.seconds_left(),
+    )

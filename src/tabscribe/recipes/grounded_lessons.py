@@ -1,0 +1,165 @@
+"""Turning examples into lessons: texts that say only what their cells hold, paired with just the cells that they say.
+
+People's texts and tables disagree. Where a text names another known value, the table is corrected to it. What is
+still unsupported is cut from the text. A network that learns from the rest has never seen a value left out or made up.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from tabscribe.generators.grounded import GroundedGenerator
+from tabscribe.grounding.align import Aligner, Mention
+from tabscribe.grounding.guard import Aligned
+from tabscribe.grounding.passage import Words, words_of
+from tabscribe.grounding.schema import Schema
+from tabscribe.grounding.trim import trim
+from tabscribe.models.grounded import MAX_SYMBOLS, Form
+from tabscribe.models.grounded_codec import Item, Pointer, to_items
+from tabscribe.models.vocabulary import END, PAD, UNKNOWN
+from tabscribe.table import Example, Record, Table
+from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
+from tabscribe.values import parse_flag
+
+_TELLING_RATIO = 0.4  # a telling word occurs without its field less than this share of what chance would give
+_MIN_EXPECTED = 10  # such occurrences by chance, for their absence to mean something
+_RARE = 0.02
+
+
+class Lesson(NamedTuple):
+    table: Table
+    items: list[Item]
+
+    @property
+    def pointers(self) -> list[Pointer]:
+        return [item for item in self.items if isinstance(item, Pointer)]
+
+
+class Teacher:
+    def __init__(self, schema: Schema) -> None:
+        self.schema, self.aligner = schema, Aligner(schema)
+        self._divisible = {field for field, spec in schema.fields.items() if spec.kind in ("name", "list")}
+        self._known: dict[Words, list[Record]] = {}
+        for field, spec in schema.fields.items():
+            for value in spec.values if spec.kind == "category" else ():
+                self._known.setdefault(words_of(value), []).append(Record("", field, value))
+
+    def lessons(self, examples: Iterable[Example]) -> list[Lesson]:
+        prepared = ((self.schema.prepare(example.table), example.texts) for example in examples)
+        lessons = (self.lesson(" ".join(text.split()), table) for table, texts in prepared for text in texts)
+        return _without_hidden_claims([lesson for lesson in lessons if lesson])
+
+    def sample(self, examples: Sequence[Example], size: int = 500) -> list[Aligned]:
+        """Some texts as they were given, with their mentions."""
+        tables = [(example, self.schema.prepare(example.table)) for example in examples[:: 1 + len(examples) // size]]
+        return [Aligned(e.texts[0], table, self.aligner.align(e.texts[0], table)) for e, table in tables]
+
+    def lesson(self, text: str, table: Table) -> Lesson | None:
+        mentions = self._align(text, table)
+        if corrections := self._corrections(text, mentions):
+            table = Table((*(cell for cell in table if cell.field not in corrections), *corrections.values()))
+            mentions = self._align(text, table)
+        if _has_faults(mentions):
+            text = trim(text, mentions)
+            mentions = self._align(text, table)
+        lesson = Lesson(table, to_items(text, mentions))
+        return lesson if lesson.pointers and not _has_faults(mentions) and len(lesson.items) < MAX_SYMBOLS else None
+
+    def _align(self, text: str, table: Table) -> list[Mention]:
+        """A pointer says a whole cell. It can stand for part of a name or a list, but not for "30" of "over £30"."""
+        return [
+            mention._replace(verdict="unsupported")
+            if mention.form == "part" and mention.record and mention.record.field not in self._divisible
+            else mention
+            for mention in self.aligner.align(text, table)
+        ]
+
+    def _corrections(self, text: str, mentions: Sequence[Mention]) -> dict[str, Record]:
+        agreed = {mention.record.field for mention in mentions if mention.record and mention.verdict == "supported"}
+        corrections = {}
+        for mention in (mention for mention in mentions if mention.verdict != "supported"):
+            cell = mention.record
+            if cell and (spec := self.schema.fields.get(cell.field)) and spec.kind == "flag":
+                meant = [cell._replace(value=v) for v in spec.values if parse_flag(v) is (not parse_flag(cell.value))]
+            else:
+                meant = self._known.get(words_of(text[mention.start : mention.end]), [])
+                meant = [known for known in meant if not cell or known.field == cell.field]
+            if len(meant) == 1 and meant[0].field not in agreed:
+                corrections[meant[0].field] = meant[0]
+        return corrections
+
+
+def _has_faults(mentions: Sequence[Mention]) -> bool:
+    return any(mention.verdict != "supported" for mention in mentions)
+
+
+def _without_hidden_claims(lessons: list[Lesson]) -> list[Lesson]:
+    """Leave out the lessons that seem to speak of a field in words that the aligner does not know.
+
+    A word such as "rated" gives a field away if it seldom occurs without it. So does a lesson with no pointer to a
+    field that nearly all others have, such as the name.
+    """
+    said = [{pointer.cell.field for pointer in lesson.pointers} for lesson in lessons]
+    words = [{item.lower() for item in lesson.items if isinstance(item, str)} for lesson in lessons]
+    counts = Counter(word for used in words for word in used)
+    is_sound = [True] * len(lessons)
+    for field in set().union(*said):
+        silent = [index for index, fields in enumerate(said) if field not in fields]
+        without = Counter(word for index in silent for word in words[index])
+        chance = len(silent) / len(lessons)
+        telling = {w for w, n in without.items() if _MIN_EXPECTED <= counts[w] * chance > n / _TELLING_RATIO}
+        for index in silent:
+            is_sound[index] &= chance > _RARE and telling.isdisjoint(words[index])
+    return list(compress(lessons, is_sound))
+
+
+def repeated_fields(lessons: Sequence[Lesson]) -> tuple[str, ...]:
+    once: Counter[str] = Counter()
+    again: Counter[str] = Counter()
+    for lesson in lessons:
+        counts = Counter(pointer.cell.field for pointer in lesson.pointers)
+        once.update(counts.keys())
+        again.update(field for field, count in counts.items() if count > 1)
+    return tuple(sorted(field for field, count in again.items() if count > 0.05 * once[field]))
+
+
+def encode(lessons: Iterable[Lesson], generator: GroundedGenerator, value_dropout: float = 0.0) -> Dataset:
+    """Batches for both objectives: the whole table for the selection head, the said cells for the decoder.
+
+    A value that its text only copies is hidden with probability `value_dropout`, which teaches the network to write
+    around a value that it has never seen.
+    """
+    columns = {name: Ragged() for name in ("table", "is_said", "cells", "is_copied", "symbols")}
+    for lesson in lessons:
+        known = generator.known_cells(lesson.table)
+        said = sorted({pointer.cell for pointer in lesson.pointers})
+        if not set(said) <= set(known):
+            continue
+        worded = {pointer.cell for pointer in lesson.pointers if pointer.form == Form.WORDED}
+        columns["table"].append(feature for cell in known for feature in generator.slot(cell).features)
+        columns["is_said"].append(cell in said for cell in known)
+        columns["cells"].append(feature for cell in said for feature in generator.slot(cell).features)
+        columns["is_copied"].append(cell not in worded for cell in said)
+        columns["symbols"].append([*generator.symbols(lesson.items, said), END])
+    # A GPU replays one graph for each shape of batch, so there the shapes are few.
+    cell_step, symbol_step = (8, 16) if torch.cuda.is_available() else (1, 1)
+
+    def collate(indices: Indices) -> Batch:
+        def features(name: str) -> Tensor:
+            return columns[name].padded(indices, 4 * cell_step).view(len(indices), -1, 4)
+
+        cells, is_copied = features("cells"), columns["is_copied"].padded(indices, cell_step, fill=0).bool()
+        cells[..., 1].masked_fill_(is_copied & (torch.rand(is_copied.shape) < value_dropout), UNKNOWN)
+        return {
+            "table": features("table"),
+            "is_said": columns["is_said"].padded(indices, cell_step, fill=0),
+            "cells": cells,
+            "symbols": columns["symbols"].padded(indices, symbol_step, fill=PAD),
+        }
+
+    return Dataset(np.asarray(columns["symbols"].lengths()), collate)
