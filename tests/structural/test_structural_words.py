@@ -34,6 +34,7 @@ def copied(cells, text):
         (["Ada Quill", "Ada Mae Quill"], "Ada Mae Quill, or Quill", "2 3 4 , or 1"),
         (["Old", "Mill Old Mill"], "Old Mill", "2 3"),
         (["The Who"], "They saw The Who, who sang.", "They saw 0 1 , who sang ."),
+        (["5 out of 5"], "a score of 5 out of 5", "a score of 0 1 2 3"),
         (["no"], "There is no bar.", "There is no bar ."),
     ],
 )

@@ -8,6 +8,7 @@ the mark gives up its space, which keeps "pub" the same word in a cell and befor
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from tabscribe.grounding.english import FUNCTION_WORDS
 from tabscribe.text import tokenize
@@ -40,6 +41,15 @@ def join(words: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
     return "".join(parts), offsets
 
 
+class _Run(NamedTuple):
+    """Words that follow each other both in a text and in one cell."""
+
+    length: int
+    is_whole_cell: bool
+    in_text: int
+    in_table: int
+
+
 class Sources:
     """Finds the words of a text that repeat a table's cells, letter case aside."""
 
@@ -56,26 +66,31 @@ class Sources:
     def of(self, text: Sequence[str]) -> list[int | None]:
         """For each word, the position among the table's words that it is copied from, if any.
 
-        The longest run from one cell wins. A run of nothing but marks and function words is no copy, or every "the"
-        would be traced to "The Mill", unless it is a whole cell of several words, like "The Who".
+        Longer runs are placed first, so "a score of 5 out of 5" copies its cell whole and not "of 5". A run of nothing
+        but marks and function words is no copy, or every "the" would be traced to "The Mill", unless it is a whole
+        cell of several words, like "The Who".
         """
         words = [word.casefold() for word in text]
-        sources: list[int | None] = []
-        while (at := len(sources)) < len(words):
-            sources += (words[at] in self._places and self._copied_run(words, at)) or [None]
+        runs = [self._longest_run(words, at) for at, word in enumerate(words) if word in self._places]
+        sources: list[int | None] = [None] * len(words)
+        for length, is_whole, at, first in sorted(runs, key=lambda run: -run.length):
+            free = 0
+            while free < length and sources[at + free] is None:
+                free += 1
+            if (is_whole and free == length > 1) or any(map(_has_content, words[at : at + free])):
+                sources[at : at + free] = range(first, first + free)
         return sources
 
-    def _copied_run(self, words: Sequence[str], at: int) -> range | None:
-        best, best_rank = 0, (0, False)
+    def _longest_run(self, words: Sequence[str], at: int) -> _Run:
+        """Of equally long runs, one that is a whole cell, and else the first."""
+        best = _Run(0, False, at, 0)
         for first, start, end in self._places[words[at]]:
             length, most = 1, min(end - first, len(words) - at)
             while length < most and self._words[first + length] == words[at + length]:
                 length += 1
-            if (rank := (length, length == end - start)) > best_rank:
-                best, best_rank = first, rank
-        length, is_whole = best_rank
-        is_copy = (is_whole and length > 1) or any(map(_has_content, words[at : at + length]))
-        return range(best, best + length) if is_copy else None
+            if (length, length == end - start) > best[:2]:
+                best = _Run(length, length == end - start, at, first)
+        return best
 
 
 def _has_content(word: str) -> bool:

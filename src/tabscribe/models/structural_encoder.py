@@ -17,6 +17,7 @@ from tabscribe.models.vocabulary import PAD
 from tabscribe.settings import require_positive
 
 _MASKED = -1e4  # finite, so that a sequence of nothing but padding gives no NaN
+_SHORT_CELL = 4  # words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,10 +197,28 @@ class StructuralEncoder(nn.Module):
         self.records = Level(config.width, config)
 
     def forward(self, embedded: Tensor, tables: Tables) -> Memory:
-        words, cells = self.fields(embedded, tables.cell_words != PAD)
+        words, cells = self._encode_fields(embedded, tables.cell_words != PAD)
         is_record = tables.records > 0
         records, summary = self.records(F.embedding(tables.records, cells), is_record)
         return Memory(summary, records, is_record, words_of_tables(words, tables), tables.places > 0, tables.owners)
+
+    def _encode_fields(self, embedded: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Most cells are short and a few are long. A CPU takes those of like length together, and skips the padding."""
+        span = mask.shape[1]
+        if span <= _SHORT_CELL or mask.is_cuda:
+            encoded: tuple[Tensor, Tensor] = self.fields(embedded, mask)
+            return encoded
+        spans, order = (2 ** mask.sum(dim=1).clamp(min=2).log2().ceil()).long().clamp(max=span).sort()
+        lengths, counts = (part.tolist() for part in spans.unique_consecutive(return_counts=True))
+        words, cells = [], []
+        for length, inputs, is_word in zip(
+            lengths, embedded.index_select(0, order).split(counts), mask[order].split(counts), strict=True
+        ):
+            states, summaries = self.fields(inputs[:, :length], is_word[:, :length])
+            words.append(F.pad(states, (0, 0, 0, span - length)))
+            cells.append(summaries)
+        back = order.argsort()
+        return torch.cat(words).index_select(0, back), torch.cat(cells).index_select(0, back)
 
 
 class FlatEncoder(nn.Module):
