@@ -221,7 +221,7 @@ def _head(words: list[_Word]) -> list[_Word]:
     last_fact = max((index for index in range(end) if words[index].is_fact), default=None)
     if last_fact is None:
         return []
-    end = next((index for index in range(last_fact + 1, end) if _ends_statement(words, index)), end)
+    end = next((index for index in range(last_fact + 1, end) if _ends_statement(words[:end], index, fault)), end)
     while end < len(words) and end > last_fact + 1 and words[end - 1].plain in _JOINTS | {"and"}:
         end -= 1
     if end == len(words):
@@ -234,7 +234,7 @@ def _head(words: list[_Word]) -> list[_Word]:
 def _joint_before(words: Sequence[_Word], fault: int) -> int:
     for index in range(fault, 0, -1):
         word = words[index]
-        follows_cell = any(earlier.cell for earlier in words[max(index - 2, 0) : index])
+        follows_cell = words[index - 1].cell or (index > 1 and words[index - 2].is_fact)
         if word.gap and follows_cell and words[index - 1].plain not in FUNCTION_WORDS:
             is_short_phrase = word.plain in PREPOSITIONS - {"of", "than"} and fault - index <= _SHORT_PHRASE
             if is_short_phrase or word.plain == "and":
@@ -244,8 +244,12 @@ def _joint_before(words: Sequence[_Word], fault: int) -> int:
     return 0
 
 
-def _ends_statement(words: Sequence[_Word], index: int) -> bool:
-    """Whether a clause that only comments begins here. A name after the last fact is still part of it."""
+def _ends_statement(words: Sequence[_Word], index: int, fault: int | None) -> bool:
+    """Whether what follows the last fact from here on only comments, or is the stump of a clause that was cut."""
+    if fault is not None:
+        return words[index].plain in _JOINTS or (
+            words[index].plain == "and" and _opens_with_subject(words[index + 1 :])
+        )
     return words[index].plain in _JOINTS and not any(word.cell for word in words[index : index + _SHORT_PHRASE])
 
 
@@ -256,7 +260,9 @@ def _is_whole(words: Sequence[_Word]) -> bool:
     aside = _aside(words[start:])
     if aside and (start + aside.stop == len(words) or words[start + aside.start + 1].plain in ("who", "which")):
         return False
-    return len(words) - start >= _SHORT_PHRASE and (words[-1].plain not in FUNCTION_WORDS or words[-1].is_fact)
+    worded = (word for word in words[start:] if not word.mention or word.mention.form in ("claim", "wording"))
+    has_verb = any(word.typed[0].isalpha() and word.plain not in ARTICLES for word in worded)
+    return has_verb and (words[-1].plain not in FUNCTION_WORDS or words[-1].is_fact)
 
 
 def _close_list(words: list[_Word]) -> list[_Word]:

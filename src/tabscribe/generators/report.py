@@ -1,0 +1,186 @@
+"""Writing reports from tables of many rows: plan, find words for every sentence at once, check, and mend.
+
+A sentence that fails the check gives way to the next of its beam, then to a search with another cue. If none of
+those is true, the report is planned again without that statement.
+"""
+
+import dataclasses
+import itertools
+import logging
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+import torch
+
+from tabscribe.decoding.plan import Planner, Ratings, Wishes
+from tabscribe.decoding.report import Realiser
+from tabscribe.decoding.search import SearchConfig
+from tabscribe.generators.base import WriteOptions
+from tabscribe.generators.report_draft import ReportDraft, Sentence
+from tabscribe.generators.verify import Verifier, with_variants
+from tabscribe.grounding.schema import Schema
+from tabscribe.marks import Finding
+from tabscribe.models.folder import ModelFolder, ModelParts
+from tabscribe.models.grounded import Form, GroundedNetwork, NetworkConfig
+from tabscribe.models.grounded_codec import Item, Pointer
+from tabscribe.models.plan import SelectionHead, row_traits
+from tabscribe.models.report import Habits, ReportConfig
+from tabscribe.models.report_codec import brief
+from tabscribe.models.report_layout import Layout
+from tabscribe.models.vocabulary import Vocabulary
+from tabscribe.result import Result
+from tabscribe.settings import override
+from tabscribe.table import Record, Table
+from tabscribe.training.batches import Ragged
+from tabscribe.values import field_key
+
+log = logging.getLogger(__name__)
+
+HABITS = "habits.json"
+_PLANS = 3  # for one report, at most
+
+
+class ReportGenerator:
+    batch_size = 256
+    options = frozenset({"beam_size", "variants", "length", "require", "exclude"})
+
+    def __init__(
+        self,
+        schema: Schema,
+        habits: Habits,
+        traits: Vocabulary,
+        features: Vocabulary,
+        words: Vocabulary,
+        sizes: NetworkConfig,
+        search: SearchConfig,
+        config: ReportConfig,
+    ) -> None:
+        self.schema, self.habits, self.sizes, self.search = schema, habits, sizes, search
+        self.traits, self.features, self.words = traits, features, words
+        self.selection = SelectionHead(len(traits), len(habits.fields))
+        self.network = GroundedNetwork(sizes, len(features), len(words))
+        self.networks = torch.nn.ModuleDict({"selection": self.selection, "sentences": self.network})
+        self.planner = Planner(habits, config)
+        self.realiser = Realiser(self.network, features, words, habits)
+        self.verifier = Verifier(schema)
+
+    @classmethod
+    def from_config(cls, config: Mapping[str, Any], habits: Habits, schema: Schema) -> Self:
+        traits, features, words = (Vocabulary(config[name]) for name in ("traits", "features", "words"))
+        sizes, search = override(NetworkConfig(), config["network"]), override(SearchConfig(), config["search"])
+        return cls(schema, habits, traits, features, words, sizes, search, override(ReportConfig(), config["report"]))
+
+    def parts(self) -> ModelParts:
+        settings = {"network": self.sizes, "search": self.search, "report": self.planner.config}
+        vocabularies = {"traits": self.traits.entries, "features": self.features.entries, "words": self.words.entries}
+        return ModelParts(
+            architecture="report",
+            config={name: dataclasses.asdict(part) for name, part in settings.items()} | vocabularies,
+            weights={name: tensor.half() for name, tensor in self.networks.state_dict().items()},
+            schema=self.schema,
+            files={HABITS: self.habits.to_json()},
+        )
+
+    def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
+        layouts = [Layout(table, self.schema) for table in tables]
+        for name in options.exclude:
+            if not any(self._cells_named(name, layout) for layout in layouts):
+                log.warning("There is no row or field %r to leave out.", name)
+        ratings = [self.rate(layout) for layout in layouts]
+        drafts = {
+            ReportDraft(layout, self._wishes(layout, rated, options), self.habits, self.schema, seed): rated
+            for layout, rated in zip(layouts, ratings, strict=True)
+            for seed in _seeds(layout.table, options.variants)
+        }
+        self._finish(drafts, options)
+        results = (self._with_omissions(draft, options.require) for draft in drafts)
+        variants = (itertools.islice(results, options.variants) for _ in tables)
+        return [with_variants(list({result.text: result for result in own}.values())) for own in variants]
+
+    @torch.inference_mode()
+    def rate(self, layout: Layout) -> Ratings:
+        """The selection head's chance and position for each cell."""
+        rows = Ragged(self.traits.ids(traits) for traits in row_traits(layout, self.habits).values())
+        traits = rows.padded(torch.arange(len(rows)).numpy()).to(self.network.positions.device)
+        logits, positions = self.selection(traits)
+        return Ratings(logits.sigmoid().cpu().numpy(), positions.cpu().numpy())
+
+    def _wishes(self, layout: Layout, ratings: Ratings, options: WriteOptions) -> Wishes:
+        excluded = {cell for name in options.exclude for cell in self._cells_named(name, layout, with_members=True)}
+        wanted = [self.planner.likeliest(self._cells_named(name, layout), layout, ratings) for name in options.require]
+        required = [cell for cell in (*self.planner.essentials(layout), *wanted) if cell and cell not in excluded]
+        names = (layout.full_name(row) for row in layout.cells if excluded.issuperset(layout.cells[row].values()))
+        places = {(cell.entity, cell.field) for cell in (*excluded, *names)}
+        return Wishes(length=options.length, required=required, excluded=places)
+
+    def _cells_named(self, name: str, layout: Layout, with_members: bool = False) -> list[Record]:
+        """The cells of the field or the row that a user calls so."""
+        key = field_key(name)
+        fields = {f for f, spec in self.schema.fields.items() if key in map(field_key, (f, spec.label, *spec.headers))}
+        rows = {row for row in layout.cells if key in map(field_key, layout.all_names(row))}
+        rows.update(member for row in list(rows) if with_members for member in layout.members.get(row, ()))
+        return [cell for cell in layout.table if cell.field in fields or cell.entity in rows] if key else []
+
+    def _finish(self, drafts: Mapping[ReportDraft, Ratings], options: WriteOptions) -> None:
+        search = dataclasses.replace(self.search, beam_size=options.beam_size or self.search.beam_size)
+        variety = 1.0 if options.variants > 1 else self.planner.config.variety
+        unfinished = list(drafts)
+        for _ in range(_PLANS):
+            for draft in unfinished:
+                draft.sentences = list(self._plan(draft, drafts[draft]))
+            offers = iter(self.realiser.cues([sentence.brief for d in unfinished for sentence in d.sentences]))
+            for draft in unfinished:
+                draft.deal_cues(offers, variety)
+            unsettled = unfinished
+            while unsettled:
+                self._find_words(unsettled, search)
+                unsettled = [draft for draft in unsettled if not draft.settle(self.verifier.check)]
+            unfinished = [draft for draft in unfinished if draft.gives_up_statements()]
+
+    def _plan(self, draft: ReportDraft, ratings: Ratings) -> Iterable[Sentence]:
+        for number, paragraph in enumerate(self.planner.plan(draft.layout, ratings, draft.wishes)):
+            for statement in paragraph:
+                yield Sentence(statement, *brief(statement, draft.layout, self.habits), number)
+
+    def _find_words(self, drafts: Sequence[ReportDraft], search: SearchConfig) -> None:
+        waiting = [(draft, sentence) for draft in drafts for sentence in draft.sentences if sentence.is_waiting]
+        found = self.realiser.search([(sentence.brief, sentence.cues.pop(0)) for _, sentence in waiting], search)
+        for (draft, sentence), hypotheses in zip(waiting, found, strict=True):
+            draft.offer(sentence, [(one.score, self._items(one.symbols[1:], sentence.cells)) for one in hypotheses])
+
+    def _items(self, symbols: Sequence[int], cells: Sequence[Record]) -> list[Item]:
+        words = self.words.strings
+        pointers = [Pointer(cell, form) for cell in cells for form in Form]
+        return [words[symbol] if symbol < len(words) else pointers[symbol - len(words)] for symbol in symbols]
+
+    def _with_omissions(self, draft: ReportDraft, asked_for: Sequence[str]) -> Result:
+        """The draft's result, with a finding for whatever had to be said and is not."""
+        said = {(cell.entity, cell.field) for sentence in draft.sentences for cell in sentence.statement.cells
+                if sentence.candidates}  # fmt: skip
+        unsaid = (cell for cell in draft.wishes.required if cell[:2] not in said)
+        messages: dict[str, Record | None] = {
+            f"The text does not give {cell.field} for {cell.entity}.": cell for cell in unsaid
+        }
+        for name in asked_for:
+            cells = self._cells_named(name, draft.layout)
+            if not any(cell.field in self.planner.columns for cell in cells):
+                reason = "no example text states it" if cells else "the table has no such row or field"
+                messages[f"The text does not speak of {name!r}: {reason}."] = None
+        if not draft.result.text and not messages:
+            messages["The table has none of the cells that this model states. Check its columns and rows."] = None
+        omissions = (Finding(None, None, "missing", message, cell) for message, cell in messages.items())
+        return dataclasses.replace(draft.result, findings=(*draft.result.findings, *omissions))
+
+
+def _seeds(table: Table, n: int) -> range:
+    """From the table's numbers alone, so that a text depends neither on its batch nor on names or row order."""
+    first = zlib.crc32(" ".join(sorted(cell.value for cell in table if cell.value.isdecimal())).encode())
+    return range(first, first + n)
+
+
+def load(folder: ModelFolder, device: torch.device) -> ReportGenerator:
+    generator = ReportGenerator.from_config(folder.config, Habits.from_json(folder.read(HABITS)), folder.schema)
+    generator.networks.load_state_dict(folder.weights())
+    generator.networks.to(device).eval()
+    return generator

@@ -1,0 +1,182 @@
+"""The `grounded` recipe for tables of many rows: a selection head that plans, and a network that writes sentences."""
+
+import dataclasses
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+import torch
+
+from tabscribe.decoding.search import SearchConfig
+from tabscribe.errors import DataError
+from tabscribe.generators import report
+from tabscribe.generators.report import ReportGenerator
+from tabscribe.grounding.schema import Schema
+from tabscribe.models.grounded import GroundedNetwork, NetworkConfig
+from tabscribe.models.grounded_codec import JOINER, Pointer
+from tabscribe.models.plan import SelectionHead, row_traits
+from tabscribe.models.report import Habits, ReportConfig
+from tabscribe.models.report_codec import CUE, Brief, brief
+from tabscribe.models.vocabulary import END, PAD, Vocabulary
+from tabscribe.recipes.base import Job, Trained
+from tabscribe.recipes.report_habits import count_habits, styles, word_conditions
+from tabscribe.recipes.report_lessons import MAX_ITEMS, Lesson, Reading, lessons_of, read_reports, safe_words
+from tabscribe.table import Record
+from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
+from tabscribe.training.checkpoint import History
+from tabscribe.training.config import TrainConfig
+from tabscribe.training.loop import mean_loss, train
+from tabscribe.training.updates import Loss
+
+log = logging.getLogger(__name__)
+
+_SELECTION_EPOCHS, _SELECTION_ROWS = 6, 256
+_POSITIONS = 1000  # a position is kept as a whole number below this
+_LIMITS = (
+    "Names, numbers and the claims that the schema knows are copied or checked. Other judgements, such as “solid”, "
+    "follow the example texts and are not checked.",
+    "A table does not give a person's gender, so a report repeats the surname where people would write “he” or “she”.",
+)
+
+
+class Settings(Protocol):
+    """The `grounded` recipe's settings that reports use."""
+
+    @property
+    def network(self) -> NetworkConfig: ...
+    @property
+    def training(self) -> TrainConfig: ...
+    @property
+    def report(self) -> ReportConfig: ...
+    @property
+    def beam_size(self) -> int: ...
+    @property
+    def length_penalty(self) -> float: ...
+    @property
+    def min_word_count(self) -> int: ...
+
+
+def fit(job: Job[Settings], schema: Schema) -> Trained:
+    readings = list(read_reports(job.examples, schema))
+    return learn(readings, list(read_reports(job.valid, schema)), schema, job)
+
+
+def learn(readings: Sequence[Reading], valid: Sequence[Reading], schema: Schema, job: Job[Settings]) -> Trained:
+    settings = job.settings
+    torch.manual_seed(settings.training.seed)
+    base = job.base and report.load(job.base, torch.device("cpu"))
+    words = safe_words(readings, max(settings.min_word_count, len(readings) // 300))
+    words = {word.strip(JOINER).lower() for word in base.words.entries} if base else words
+    lessons = [lesson for reading in readings for lesson in lessons_of(reading, words)]
+    if not lessons:
+        raise DataError(
+            "No sentence names a row and states its cells. Check that --text names the reports, and that --entity "
+            "names the column by which they call the rows."
+        )
+    log.info(
+        "Learning from %d sentences of %d texts, cut back to what the tables support.", len(lessons), len(readings)
+    )
+    generator = base or _new_generator(readings, lessons, schema, settings)
+    generator.planner.config = settings.report
+    _learn_selection(generator, readings, job)
+    held_out = [lesson for reading in valid for lesson in lessons_of(reading, words)]
+    history = _learn_sentences(generator, lessons, held_out, job)
+    return Trained(parts=generator.parts(), history=history, limits=_LIMITS)
+
+
+def _briefs(lessons: Sequence[Lesson], habits: Habits) -> list[tuple[Brief, list[Record]]]:
+    pairs = zip(lessons, styles(lessons), strict=True)
+    return [brief(lesson.statement, lesson.layout, habits, style) for lesson, style in pairs]
+
+
+def _new_generator(
+    readings: Sequence[Reading], lessons: Sequence[Lesson], schema: Schema, settings: Settings
+) -> ReportGenerator:
+    habits = count_habits(readings, lessons, schema)
+    briefs = [entries for entries, _ in _briefs(lessons, habits)]
+    cues = Counter(lesson.cue for lesson in lessons)
+    cues = Counter({cue: count for cue, count in cues.items() if count > len(lessons) / 1000}) + Counter([CUE])
+    words = Vocabulary.from_counts(cues + Counter(word for lesson in lessons for word in lesson.words))
+    kinds = {}
+    for name, kind in habits.kinds.items():
+        own = [index for index, lesson in enumerate(lessons) if lesson.kind == name]
+        sentences = [[_cue(lessons[index], words), *lessons[index].words] for index in own]
+        guards = word_conditions([briefs[index] for index in own], sentences)
+        kinds[name] = dataclasses.replace(kind, guards={word: needs for word, needs in guards.items() if word != CUE})
+    features = Counter(feature for entries in briefs for entry in entries for feature in entry.features)
+    tables = readings[:: 1 + len(readings) // 500]
+    traits = Counter(trait for table in tables for row in row_traits(table.layout, habits).values() for trait in row)
+    search = SearchConfig(beam_size=settings.beam_size, max_tokens=MAX_ITEMS, length_penalty=settings.length_penalty)
+    vocabularies = Vocabulary.from_counts(traits, 3), Vocabulary.from_counts(features), words
+    habits = dataclasses.replace(habits, kinds=kinds)
+    return ReportGenerator(schema, habits, *vocabularies, settings.network, search, settings.report)
+
+
+def _cue(lesson: Lesson, words: Vocabulary) -> str:
+    return lesson.cue if lesson.cue in words else CUE
+
+
+def _learn_selection(generator: ReportGenerator, readings: Sequence[Reading], job: Job[Settings]) -> None:
+    traits, labels = Ragged(), Ragged()  # a label is 0 for an empty cell, 1 for an unsaid one, else 2 + its position
+    for reading in readings:
+        stated = {cell: 2 + int(position * _POSITIONS) for cell, position in reading.stated.items()}
+        for row, own in row_traits(reading.layout, generator.habits).items():
+            cells = (reading.layout.cells[row].get(name) for name in generator.habits.fields)
+            traits.append(generator.traits.ids(own))
+            labels.append(stated.get(cell, 1) if cell else 0 for cell in cells)
+    steps = max(300, _SELECTION_EPOCHS * len(traits) // _SELECTION_ROWS)
+    config = dataclasses.replace(
+        job.settings.training, steps=steps, batch_size=_SELECTION_ROWS, learning_rate=3e-3, cuda_graphs=False
+    )
+    data = Dataset(np.zeros(len(traits), np.int64), lambda n: {"traits": traits.padded(n), "labels": labels.padded(n)})
+    objective, path = partial(_selection_loss, generator.selection), job.work / "selection.safetensors"
+    train(generator.selection, [objective], data, config, checkpoint_path=path, seconds=job.seconds_left(0.2))
+
+
+def _selection_loss(head: SelectionHead, batch: Batch) -> Loss:
+    labels = batch["labels"]
+    total = head.loss(batch["traits"], (labels > 0).float(), (labels > 1).float(), (labels - 2) / _POSITIONS)
+    return Loss(total, (labels > 0).sum())
+
+
+def _learn_sentences(
+    generator: ReportGenerator, lessons: Sequence[Lesson], valid: Sequence[Lesson], job: Job[Settings]
+) -> History:
+    objective, held_out = partial(_sentence_loss, generator.network), _encode(valid, generator)
+    return train(
+        generator.network,
+        [objective],
+        _encode(lessons, generator),
+        job.settings.training,
+        validate=lambda: -mean_loss(objective, held_out, 256, generator.network.positions.device),
+        checkpoint_path=job.work / "checkpoint.safetensors",
+        seconds=job.seconds_left(),
+    )
+
+
+def _sentence_loss(network: GroundedNetwork, batch: Batch) -> Loss:
+    symbols = batch["symbols"]
+    return Loss(network.text_loss(*network.encode(batch["cells"]), symbols), (symbols != PAD).sum())
+
+
+def _encode(lessons: Sequence[Lesson], generator: ReportGenerator) -> Dataset:
+    features, symbols = Ragged(), Ragged()
+    pointer, words = generator.network.pointer, generator.words
+    for lesson, (entries, cells) in zip(lessons, _briefs(lessons, generator.habits), strict=True):
+        if all(item.cell in cells if isinstance(item, Pointer) else item in words for item in lesson.items):
+            said = (
+                pointer(cells.index(i.cell), i.form) if isinstance(i, Pointer) else words.id(i) for i in lesson.items
+            )
+            features.append(generator.features.ids(name for entry in entries for name in entry.features))
+            symbols.append([words.id(_cue(lesson, words)), *said, END])
+    # A GPU replays one graph for each shape of batch, so there the shapes are few.
+    cell_step, symbol_step = (16, 16) if torch.cuda.is_available() else (1, 1)
+
+    def collate(indices: Indices) -> Batch:
+        cells = features.padded(indices, 4 * cell_step).view(len(indices), -1, 4)
+        return {"cells": cells, "symbols": symbols.padded(indices, symbol_step)}
+
+    return Dataset(symbols.lengths(), collate)
