@@ -121,6 +121,7 @@ def test_thousands_that_could_be_decimals_are_refused_until_told(cells):
 def test_what_only_looks_like_a_foreign_number_stays_as_typed(cells):
     row = {"sizes": "8,10", "price": "9.99", "area": "1,234", "engine": "2.0", "code": "12E3", "record": "10-5-12"}
     assert cells(",".join(row) + "\n" + ",".join(f'"{value}"' for value in row.values())) == [row]
+    assert cells('floors,area\n"1,2","1,200"\n') == [{"floors": "1,2", "area": "1,200"}]
     row = {"price": "2,50", "host": "192.168.100.200", "version": "1.10", "floors": "1,2,3", "phone": "555 123 456"}
     assert cells(";".join(row) + "\n" + ";".join(row.values())) == [row | {"price": "2.50"}]
 

@@ -23,7 +23,7 @@ from tabscribe.readers.options import ReadOptions
 from tabscribe.readers.returned import csv_lines, json_lines
 from tabscribe.readers.rows import is_data_set, is_flat, to_examples
 from tabscribe.readers.source import Source
-from tabscribe.readers.spellings import Speller
+from tabscribe.readers.spellings import Respeller
 from tabscribe.readers.texts import read_texts, stream_texts
 from tabscribe.table import Example
 
@@ -114,4 +114,4 @@ def _examples(opened: Rows, options: ReadOptions) -> Iterator[Example]:
     # With a text column of the user's own, each row is a text to check or to score, not one more reference.
     if is_e2e and opened.is_file and e2e.is_reference_column(options.text):
         examples = e2e.fold(examples)
-    yield from Speller(options, is_file=opened.is_file, separator=opened.separator).respell(examples)
+    yield from Respeller(options, is_file=opened.is_file, separator=opened.separator).respell(examples)
