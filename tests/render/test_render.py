@@ -9,8 +9,7 @@ from tabscribe.render import html, terminal
 from tabscribe.render.layout import cells_by_row, grids
 from tabscribe.render.marked import stretches
 from tabscribe.result import Result
-from tabscribe.render.html import DERIVED
-from tabscribe.table import Record, Table
+from tabscribe.table import DERIVED, Record, Table
 
 MARKUP = "\"'><script>alert(1)</script><img src=x onerror=alert(1)>&amp;</title>"
 

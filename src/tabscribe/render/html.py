@@ -15,9 +15,7 @@ from importlib.resources import files
 from tabscribe.marks import Finding, Span
 from tabscribe.render.layout import Grid, cells_by_row, grids
 from tabscribe.render.marked import Marked, count, stretches
-from tabscribe.table import Record
-
-DERIVED = "derived"
+from tabscribe.table import DERIVED, Record
 
 _WIDE = 6  # columns from which the table gets more room than the text
 _WORDY = 8  # characters from which a column is set flush left
@@ -91,10 +89,17 @@ def _badges(kinds: Counter[str]) -> str:
 
 def _phrase(text: str, mark: Span | Finding) -> str:
     if isinstance(mark, Span):
-        source = " · ".join(filter(None, (mark.entity, mark.field)))
-        return f'<mark{_link(mark)} title="{escape(f"{source}: {mark.value}")}">{escape(text)}</mark>'
-    right = f' data-right="{escape(mark.cell.value)}"' if mark.cell and mark.kind == "contradicted" else ""
+        return f'<mark{_link(mark)} title="{escape(f"{_name(mark)}: {mark.value}")}">{escape(text)}</mark>'
+    right = ""
+    if mark.cell and mark.kind == "contradicted":
+        # A bare number would make no sense in place of words such as "the most".
+        needs_name = mark.cell.value.isdigit() and not any(map(str.isdigit, text))
+        right = f' data-right="{escape(f"{_name(mark.cell)}: " * needs_name + mark.cell.value)}"'
     return f'<mark class="ts-{mark.kind}"{_link(mark)}{right} title="{escape(mark.message)}">{escape(text)}</mark>'
+
+
+def _name(cell: Span | Record) -> str:
+    return f"{cell.entity} · {cell.field}" if cell.entity else cell.field
 
 
 def _link(mark: Span | Finding) -> str:
@@ -121,14 +126,13 @@ def _grid(grid: Grid) -> str:
         field: '<td class="ts-wordy">' if any(len(row.get(field, "")) >= _WORDY for row in rows) else "<td>"
         for field in grid.fields
     }
-    head = "".join(f'<th scope="col" data-field="{escape(field)}">{escape(field)}</th>' for field in grid.fields)
-    parts = [f'<div class="ts-scroll"><table class="ts-grid"><thead><tr><th></th>{head}</tr></thead>']
+    head = "".join(
+        f'<th scope="col" data-field="{escape(field)}">{escape(name).replace("_", "_<wbr>")}</th>'
+        for field, name in zip(grid.fields, grid.headings, strict=True)
+    )
+    parts = ['<div class="ts-scroll"><table class="ts-grid">']
     for heading, section in grid.sections.items():
-        parts.append("<tbody>")
-        if heading:
-            parts.append(
-                f'<tr><th scope="rowgroup" colspan="{len(grid.fields) + 1}"><b>{escape(heading)}</b></th></tr>'
-            )
+        parts.append(f'<tbody><tr class="ts-head"><th scope="rowgroup">{escape(heading)}</th>{head}</tr>')
         for entity, row in section.items():
             cells = "".join(f"{opening[field]}{escape(row.get(field, ''))}</td>" for field in grid.fields)
             parts.append(f'<tr data-entity="{escape(entity)}"><th scope="row">{escape(entity)}</th>{cells}</tr>')
@@ -137,13 +141,13 @@ def _grid(grid: Grid) -> str:
 
 
 def _derived(result: Marked, texts: list[Marked]) -> str:
-    """Of the many cells that a schema derives, those that a text rests on."""
+    """Of the many cells that a schema derives, those that a text rests on. A row's heading stands for its name."""
     cited = {(span.entity, span.field) for text in texts for span in text.spans}
     cited |= {(found.cell.entity, found.cell.field) for text in texts for found in text.findings if found.cell}
     cells = [
-        (" · ".join(filter(None, (record.entity, record.field))), record)
+        (_name(record), record)
         for record in result.table
-        if record.info == DERIVED and (record.entity, record.field) in cited
+        if record.info == DERIVED and (record.entity, record.field) in cited and record.value != record.entity
     ]
     return _listing("Worked out from the table", cells, "ts-listing ts-derived") if cells else ""
 

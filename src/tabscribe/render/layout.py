@@ -1,13 +1,16 @@
 """How a set of records is laid out for reading: a box score becomes a grid of teams and a grid of players."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os.path import commonprefix
 
 from tabscribe.table import Record
 
 Rows = dict[str, dict[str, str]]  # entity -> field -> what the cell shows
 
+_PREFIX = re.compile(r".*[-.]")
 _MOST_SLOTS_A_CELL = 4  # a grid with more empty slots than this is unreadable, and grows faster than its table
 
 
@@ -17,6 +20,12 @@ class Grid:
 
     fields: tuple[str, ...]
     sections: dict[str, Rows]  # by heading; one section headed "" where rows belong to nothing
+
+    @property
+    def headings(self) -> list[str]:
+        """The fields without a prefix that all of them share, such as "totals." from nested JSON."""
+        prefix = _PREFIX.match(commonprefix(self.fields)) if len(self.fields) > 1 else None
+        return [field.removeprefix(prefix.group()) or field if prefix else field for field in self.fields]
 
 
 def cells_by_row(records: Iterable[Record]) -> Rows:

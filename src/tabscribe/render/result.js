@@ -7,7 +7,7 @@ window.tabscribe ??= (() => {
   const tip = Object.assign(document.createElement("div"), { className: "ts-tip", role: "tooltip" });
   let lit = [];
 
-  const columnHead = (cell) => cell.closest("table").tHead?.rows[0].cells[cell.cellIndex];
+  const columnHead = (cell) => cell.closest("tbody").querySelector(".ts-head")?.cells[cell.cellIndex];
 
   /** A cell's entity and field. A row's heading has no field. */
   function address(cell) {
