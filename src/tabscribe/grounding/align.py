@@ -6,10 +6,11 @@ no cell, the numbers and claims that the schema's phrases explain, and last the 
 
 from functools import cached_property
 
+from tabscribe.grounding.blame import blame_names, mark_echoes
 from tabscribe.grounding.cast import Actor, Cast
 from tabscribe.grounding.cues import Amounts
 from tabscribe.grounding.dates import Dates
-from tabscribe.grounding.domain import Domain, flag_elsewhere
+from tabscribe.grounding.domain import Domain
 from tabscribe.grounding.names import Parts, unknown_names
 from tabscribe.grounding.naming import Naming
 from tabscribe.grounding.numerals import find_numerals
@@ -64,15 +65,16 @@ class Aligner:
         for place in places:
             if place.meanings:
                 self._phrases.judge(scene, place, index.parts)
-        elsewhere = self._domain.judge(scene)
-        for date in dates:
-            index.dates.judge(passage, date, scene.is_elsewhere(date.first))
+        self._domain.judge(scene)
+        index.dates.judge(passage, dates, scene.contexts)
         for numeral in find_numerals(passage):
             if numeral.first not in scene.spent:
                 index.amounts.judge(scene, numeral)
-        flag_elsewhere(scene, elsewhere)
+        self._domain.excuse(scene)
         if index.naming:
+            blame_names(scene)
             index.naming.add_mentions(scene)
+        mark_echoes(scene)
         return sorted(passage.mentions, key=lambda mention: mention.start)
 
 

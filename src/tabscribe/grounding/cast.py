@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, takewhile
 
-from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, PREPOSITIONS
+from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, PREPOSITIONS, stem
 from tabscribe.grounding.passage import Form, Passage
 from tabscribe.grounding.rows import Rows
 
@@ -14,8 +15,8 @@ _CLAUSE_MARKS = frozenset({",", ";", ":", "—", "and"})
 _OPENS_AMOUNT = re.compile(
     r"\d|(?:an?|no|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|along|to|plus)$"
 )
-_AGENT_MARKS = frozenset({"by", "from", "with"})
 _PLAIN_VERBS = frozenset({"had", "has", "was", "is", "were", "went", "put", "shot", "led", "came", "also"})
+_HOLDING = frozenset(map(stem, ("held", "hold", "limit", "force", "kept", "keep", "restrict")))
 _MAX_LEAD = 7
 _MAX_REACH = 8  # names in a row; it keeps a sentence of nothing but names from being quadratic
 _LOOK_AHEAD = 12
@@ -81,9 +82,12 @@ class Cast:
                 actor.is_subject = previous.is_subject
                 return
             actor.joins = False
-        is_agent = passage.word(lead) in _AGENT_MARKS and actor.form != "pronoun"
+        before, after = passage.word(lead), passage.word(actor.last)
+        is_agent = before == "by" or (before == "with" and (after.endswith("ing") or after == "("))
+        if before == "from":
+            is_agent = not (previous and previous.kind == actor.kind and previous.first in passage.sentence_at[lead])
         has_relative = "who" in passage.words[actor.last : actor.last + 2]
-        actor.is_subject = is_agent or has_relative or self._opens_clause(actor, previous)
+        actor.is_subject = (is_agent and actor.form != "pronoun") or has_relative or self._opens_clause(actor, previous)
 
     def _opens_clause(self, actor: Actor, previous: Actor | None) -> bool:
         """Whether only such words as "the", "meanwhile" or "veteran guard" come before the actor in its clause."""
@@ -105,15 +109,30 @@ class Cast:
 
     def _resolve(self, actor: Actor) -> None:
         if actor.form == "pronoun":
-            earlier = self._before(actor.first, actor.kind, 0)
-            actor.rows = self._or_any(_rows_of(earlier), actor.kind)
-            if actor.rows[1:] and self._passage.words[actor.first] == "them":
-                actor.rows.reverse()
+            self._resolve_pronoun(actor)
             return
+        if actor.form == "alias" and not actor.rows:  # "the former" or "the latter"
+            earlier = list(self._earlier(actor.first, 0))[:_MAX_REACH]
+            pairs = [(one, two) for two, one in pairwise(earlier) if two.joins]
+            if pairs:
+                chosen = pairs[0][self._passage.words[actor.last - 1] == "latter"]
+                actor.rows, actor.kind, actor.is_subject = list(chosen.rows), chosen.kind, True
         actor.rows.sort(key=lambda row: -self._recent.get(row, -1))
         if actor.rows:
             self.named.setdefault(actor.rows[0], actor.first)
             self._recent[actor.rows[0]] = actor.first
+
+    def _resolve_pronoun(self, actor: Actor) -> None:
+        """It means the last subject. Between two opposed rows that is sure only if the sentence names just one."""
+        earlier = self._before(actor.first, actor.kind, 0)
+        start = self._passage.sentence_at[actor.first].start
+        here = _rows_of([a for a in self._earlier(actor.first, start) if a.kind == actor.kind])
+        actor.rows = self._or_any(_rows_of(earlier), actor.kind)
+        if actor.rows and self._rows.other(actor.rows[0]) and actor.kind:
+            if self._passage.words[actor.first] == "them":
+                actor.rows.reverse()
+            elif len(here) == 1 and earlier and earlier[0].is_subject:
+                actor.rows = here
 
     def _or_any(self, found: list[str], kind: str) -> list[str]:
         """Of two opposed rows, a text that names neither may mean either."""
@@ -152,6 +171,8 @@ class Cast:
         found = self._before(position, kind, sentence.start)
         if found:
             direct = [actor for actor in found if not actor.is_subject and self._is_direct(actor, position)]
+            if direct and self._is_held(direct[0], position):
+                found = [actor for actor in found if actor.kind != direct[0].kind]
             return _distinct([*direct[:1], *found, *sources])
         following = [a for a in self._after(position, sentence.stop) if kind in (None, a.kind)]
         subjects = [actor for actor in following if actor.is_subject][:1]
@@ -167,8 +188,34 @@ class Cast:
         """As in "held Smith to 5" and "Smith's 5": an object that is nearer to a number than the subject is."""
         between = self._passage.words[actor.last : min(position, actor.last + 4)]
         before = self._passage.word(actor.first - 1)
-        is_owner = between[:1] in (["'s"], ["'"], ["("], ["to"], ["into"]) and len(between) < 4
-        return is_owner or (actor.form != "pronoun" and before not in FUNCTION_WORDS and not before.endswith("ed"))
+        is_owner = between[:1] in (["'s"], ["'"], ["("], []) and len(between) < 4 and actor.form != "pronoun"
+        return (
+            is_owner
+            or self._is_held(actor, position)
+            or (actor.form != "pronoun" and before not in FUNCTION_WORDS and not before.endswith("ed"))
+        )
+
+    def _is_held(self, actor: Actor, position: int) -> bool:
+        """After "held them to" or "forced them into", the clause's numbers are the object's alone."""
+        words = self._passage.words
+        has_verb = not _HOLDING.isdisjoint(map(stem, words[max(actor.first - 2, 0) : actor.first]))
+        return has_verb and words[actor.last] in ("to", "into") and position in self.clause_at[actor.first]
+
+    def end_of_turn(self, actor: Actor) -> int:
+        """Where the sentence ends, or turns to another subject."""
+        end = self._passage.sentence_at[actor.first].stop
+        later = (a for a in self._after(actor.last, end) if a.is_subject and a.form != "pronoun" and not a.joins)
+        return next((other.first for other in later), end)
+
+    def listed_with(self, actor: Actor) -> list[str]:
+        """An actor's rows, and those of the actors listed after it."""
+        later = self._after(actor.last, self._passage.sentence_at[actor.first].stop)
+        return _rows_of([actor, *takewhile(lambda other: other.joins, later)])
+
+    def last_named(self, position: int) -> dict[str, str]:
+        """The row of each kind that the text has named last."""
+        earlier = reversed(list(self._earlier(position, 0)))
+        return {actor.kind: actor.rows[0] for actor in earlier if actor.rows and actor.form != "pronoun"}
 
     def rows(self, position: int, kind: str) -> list[str]:
         """The rows of one kind that the word at `position` can be about."""
@@ -181,11 +228,9 @@ class Cast:
         return self._or_any([*(row for row in groups if row and self._rows.kind[row] == kind), *found], kind)
 
     def previous(self, actor: Actor) -> str | None:
-        """The last other row of an actor's kind, unless a group has been named since."""
+        """The last other row of an actor's kind that the text has named."""
         for earlier in self._earlier(actor.first, 0):
-            if earlier.kind != actor.kind or not earlier.rows:
-                return None
-            if earlier.rows[0] not in actor.rows:
+            if earlier.kind == actor.kind and earlier.rows and earlier.rows[0] not in actor.rows:
                 return earlier.rows[0]
         return None
 

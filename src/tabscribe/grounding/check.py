@@ -19,6 +19,8 @@ class Checker:
         for mention in self.aligner.align(text, table):
             if cell := mention.record:
                 addressed.add((cell.entity, cell.field))
+            if mention.is_echo:
+                continue
             if mention.verdict != "supported":
                 findings.append(
                     Finding(mention.start, mention.end, mention.verdict, self._message(text, mention), cell)

@@ -1,7 +1,7 @@
 """Judging claims in words, such as "defeated" or "a game-high", by the conditions that a schema gives them."""
 
 from tabscribe.grounding.cast import Actor
-from tabscribe.grounding.passage import Passage, Verdict
+from tabscribe.grounding.passage import Passage
 from tabscribe.grounding.rows import Setting, Truth
 from tabscribe.grounding.rules import Match
 from tabscribe.grounding.scene import Scene
@@ -9,33 +9,53 @@ from tabscribe.grounding.specs import STATED, Claim, Condition
 from tabscribe.table import Record
 
 _STATED_REACH = 14
-_DOUBTS = frozenset({"not", "never", "no", "nearly", "almost", "near", "if", "would", "could", "will"})
+_DENIAL_REACH = 10
+_DOUBTS = frozenset({"nearly", "almost", "near", "if", "would", "could", "neither"})
 
 
 def judge_claim(scene: Scene, claim: Claim, match: Match) -> None:
+    """A claim that marks a name leaves it alone unless it is false."""
     passage, cast = scene.passage, scene.cast
     first, last = match.mark
-    marked = cast.at.get(first)
-    is_name = marked is not None and marked.last == last
+    is_name = first in cast.at and cast.at[first].last == last
     if not is_name:
         first, last = free_run(passage, first, last)
-    if first == last or first in scene.stated:
-        return
-    if not _DOUBTS.isdisjoint(passage.words[max(match.first - 2, 0) : match.first]):
+    if first == last or first in scene.stated or (is_name and cast.at[first].form == "pronoun"):
         return
     named = {name: cast.at[at] for name, at in match.slots if at in cast.at}
-    subjects = named[claim.row].rows if claim.row in named else cast.rows(match.first, claim.row)
+    subjects = cast.listed_with(named[claim.row]) if claim.row in named else cast.rows(match.first, claim.row)
     if not claim.row:
         subjects = [*subjects, *(row for row in scene.rows.cells if not row)]
-    outcomes = [
-        _outcome(scene, claim, row, setting) for setting in _settings(scene, claim, match, named) for row in subjects
-    ]
+    settings = _settings(scene, claim, match, named)
+    outcomes = [_outcome(scene, claim, row, setting) for setting in settings for row in subjects]
     truth, cell = max(outcomes, key=lambda outcome: (outcome[0] is True, outcome[0] is False), default=(None, None))
-    if is_name and (truth is not False or marked is None):
+    before = passage.words[max(match.first - _DENIAL_REACH, cast.clause_at[match.first].start) : match.first]
+    is_denied = _is_denied(before)
+    if not _DOUBTS.isdisjoint(before[-2:]):
+        truth = None
+    elif is_denied and truth is not None:
+        truth = not truth
+    if is_name and truth is not False:
         return
-    verdict: Verdict = "supported" if truth else "unsupported" if truth is None or not cell else "contradicted"
-    passage.add(first, last, None if verdict == "unsupported" else cell, verdict, "claim", claim.means)
     scene.stated[first] = ""
+    if truth:
+        passage.add(first, last, cell, "supported", "claim", claim.means)
+    elif truth is False and cell and not (claim.soft or is_denied):
+        passage.add(first, last, cell, "contradicted", "claim", claim.means)
+    else:
+        passage.add(first, last, None, "unsupported", "claim", claim.means and f"nothing shows {claim.means}")
+    if truth is None:
+        scene.vague.add(first)
+    elif is_name:
+        scene.misplaced.add(passage.sentence_at[first])
+    elif not truth and passage.sentence_at[first] in scene.misplaced:
+        scene.echoes.add(first)
+
+
+def _is_denied(before: list[str]) -> bool:
+    """As in "did not win", "failed to win" and "was not enough to earn a win"."""
+    has_failed = any(word in ("unable", "failed") or (word == "not" and "enough" in before) for word in before)
+    return has_failed or not {"not", "never", "without"}.isdisjoint(before[-2:])
 
 
 def free_run(passage: Passage, first: int, last: int) -> tuple[int, int]:
@@ -49,45 +69,47 @@ def free_run(passage: Passage, first: int, last: int) -> tuple[int, int]:
 def _settings(scene: Scene, claim: Claim, match: Match, named: dict[str, Actor]) -> list[Setting]:
     """One for each thing that the claim may be about: the whole, or a part such as a half that the text names."""
     position = match.mark[0]
-    rows = {name: actor.rows[0] for name, actor in named.items() if len(actor.rows) == 1}
+    rows = scene.cast.last_named(position) | {name: actor.rows[0] for name, actor in named.items() if actor.rows}
+    rows = {name: row for name, row in rows.items() if name not in named or len(named[name].rows) == 1}
     subject = named.get(claim.row) or next(iter(scene.cast.reach(position, claim.row)), None)
     if subject and (previous := scene.cast.previous(subject)):
         rows["previous"] = previous
-    stated = {STATED: _stated_field(scene, claim, match)}
-    context = scene.contexts.get(position)
-    field = stated.get(claim.when[0].field, claim.when[0].field)
-    parts = [
-        part.fields for part in ([context] if context else scene.nearby_contexts(position)) if field in part.fields
-    ]
-    if context is None or (context.fields and not parts and not claim.when[0].highest):
-        parts.append({})
+    context = None if claim.fixed else scene.contexts.get(position)
+    contexts = [] if claim.fixed else [context] if context else scene.nearby_contexts(position)
     end = scene.cast.clause_at[match.last - 1].stop
-    return [Setting(fields={**part, **stated}, rows=rows, named=scene.cast.named, position=end) for part in parts]
+    settings = []
+    for stated in _stated_fields(scene, claim, match):
+        field = stated if claim.when[0].field == STATED else claim.when[0].field
+        parts = [part.fields for part in contexts if field in part.fields]
+        if context is None or (context.fields and not parts and not claim.when[0].highest):
+            parts.append({})
+        settings += [
+            Setting(fields={**p, STATED: stated}, rows=rows, named=scene.cast.named, position=end) for p in parts
+        ]
+    return settings
 
 
-def _stated_field(scene: Scene, claim: Claim, match: Match) -> str:
-    """The field of the number after a claim, as in "a game-high 12 rebounds", or else of the one before it."""
+def _stated_fields(scene: Scene, claim: Claim, match: Match) -> list[str]:
+    """The field of the number in "a game-high 12 rebounds". Where none follows at once, those nearby and the usual."""
     if all(condition.field != STATED for condition in claim.when):
-        return claim.stated
+        return [claim.stated]
     sentence = scene.passage.sentence_at[match.first]
-    after = range(match.mark[1], min(match.last + _STATED_REACH, sentence.stop))
-    before = range(match.first - 1, max(match.first - 6, sentence.start) - 1, -1)
-    is_attached = any(scene.stated.get(at) for at in after[:4])
-    for at in (*after, *before) if is_attached or not any(map(scene.stated.get, before)) else before:
-        if scene.stated.get(at):
-            return scene.stated[at]
-    return claim.stated
+    after = [at for at in range(match.last, min(match.last + _STATED_REACH, sentence.stop)) if scene.stated.get(at)]
+    before = [at for at in range(max(match.first - _STATED_REACH, sentence.start), match.first) if scene.stated.get(at)]
+    if after and after[0] <= match.last + 1 and scene.passage.words[after[0] - 1].isalpha():
+        return [scene.stated[after[0]]]
+    fields = [scene.stated[at] for at in after[:1] or before[-1:]]
+    return list(dict.fromkeys([*fields, claim.stated]))
 
 
 def _outcome(scene: Scene, claim: Claim, row: str, setting: Setting) -> tuple[Truth, Record | None]:
     """Whether the claim holds of a row, and the cell that shows it."""
-    truth: Truth = True
-    for condition in claim.when:
-        holds = scene.rows.test(row, condition, setting)
-        if holds is False:
-            return False, _witness(scene, row, condition, setting)
-        truth = truth and holds
-    return truth, scene.rows.cell(row, claim.when[0].field, setting)
+    results = [(scene.rows.test(row, condition, setting), condition) for condition in claim.when]
+    order = (True, None, False) if claim.any else (False, None, True)
+    truth, condition = min(results, key=lambda result: order.index(result[0]))
+    if truth is False:
+        return False, _witness(scene, row, condition, setting)
+    return truth, scene.rows.cell(row, condition.field, setting)
 
 
 def _witness(scene: Scene, row: str, condition: Condition, setting: Setting) -> Record | None:
@@ -95,6 +117,6 @@ def _witness(scene: Scene, row: str, condition: Condition, setting: Setting) -> 
     rows = scene.rows
     if condition.all_named:
         for other in rows.meeting(rows.peers(row, condition.all_named), condition.where):
-            if setting.named.get(other, setting.position + 1) > setting.position:
+            if not setting.has_named(other):
                 return rows.cell(other, condition.field, setting)
     return rows.leader(row, condition, setting) if condition.highest else rows.cell(row, condition.field, setting)

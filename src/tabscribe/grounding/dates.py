@@ -1,13 +1,14 @@
 """Dates and weekdays in a passage, against the dates in a table's cells."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
 from tabscribe.grounding.english import WEEKDAYS
 from tabscribe.grounding.passage import Passage
+from tabscribe.grounding.specs import Context
 from tabscribe.table import Record
 from tabscribe.values import MONTHS, parse_date
 
@@ -110,19 +111,25 @@ class Dates:
                 found.append(StatedDate(first, last, readings))
         return found
 
-    def judge(self, passage: Passage, stated: StatedDate, is_elsewhere: bool) -> None:
-        first, last, readings = stated
-        part = "month" if readings[0].weekday is None else "weekday"
-        alike = [(cell, day) for cell, day in self._days if getattr(day, part) is not None and not is_elsewhere]
-        if fitting := [cell for cell, day in alike if any(reading.fits(day) for reading in readings)]:
-            typed = passage.typed(first, last).casefold()
-            whole = next((cell for cell in fitting if cell.value.casefold() == typed), None)
-            passage.add(first, last, whole or fitting[0], "supported", "value" if whole else "date")
-        elif alike:
-            nearest, _ = max(alike, key=lambda pair: (readings[0].shares(pair[1]), pair[1].year is None))
-            passage.add(first, last, nearest, "contradicted", "date")
-        else:
-            passage.add(first, last, None, "unsupported", "date")
+    def judge(self, passage: Passage, found: list[StatedDate], contexts: Mapping[int, Context]) -> None:
+        """A date that fits no cell contradicts the nearest, unless the text gives that one rightly as well."""
+        wrong, right = [], set()
+        for first, last, readings in found:
+            context = contexts.get(first)
+            days = [] if context and context.onward and not context.fields else self._days
+            fitting = [cell for cell, day in days if any(reading.fits(day) for reading in readings)]
+            if fitting:
+                typed = passage.typed(first, last).casefold()
+                whole = next((cell for cell in fitting if cell.value.casefold() == typed), None)
+                passage.add(first, last, whole or fitting[0], "supported", "value" if whole else "date")
+                right.update(fitting)
+            else:
+                wrong.append((first, last, readings[0], [] if context and not context.fields else days))
+        for first, last, stated, days in wrong:
+            part = "month" if stated.weekday is None else "weekday"
+            alike = [(cell, day) for cell, day in days if getattr(day, part) is not None and cell not in right]
+            nearest, _ = max(alike, key=lambda pair: (stated.shares(pair[1]), not pair[1].year), default=(None, None))
+            passage.add(first, last, nearest, "contradicted" if nearest else "unsupported", "date")
 
 
 def respell_date(value: str, example: str) -> str:

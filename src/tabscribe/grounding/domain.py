@@ -1,12 +1,14 @@
 """A schema's patterns, contexts, claims and unsupported phrases, applied to a scene sentence by sentence."""
 
 from tabscribe.grounding.claims import free_run, judge_claim
+from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.numerals import find_numerals
+from tabscribe.grounding.passage import words_of
 from tabscribe.grounding.patterns import judge_pattern
 from tabscribe.grounding.rules import Match, Outline, PhraseBook
 from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
-from tabscribe.grounding.specs import Context
+from tabscribe.grounding.specs import Context, Reference
 
 _MAX_CONTEXTS = 12  # in one sentence; each costs a pass over its clause
 _BEYOND = "no table of this kind holds such a fact"
@@ -20,49 +22,56 @@ class Domain:
         self._contexts = PhraseBook((context.say for context in schema.contexts), terms, kinds)
         self._claims = PhraseBook((claim.say for claim in schema.claims), terms, kinds)
         self._unsupported = PhraseBook([schema.unsupported], terms, kinds)
+        self._in_context = PhraseBook((context.unsupported for context in schema.contexts), terms, kinds)
+        self._background: Lexicon[Reference] = Lexicon()
+        for known in schema.background:
+            for phrase in known.say:
+                self._background.add(words_of(phrase), known)
         named = {name.removeprefix("other.") for slot in self._patterns.slots() for name in slot.split("|")}
         # Where patterns speak for a kind of row, a number that none explains is none of its numbers.
         kinds_with_patterns = {schema.fields[name].row for name in named & schema.fields.keys()} - {""}
         spoken_for = {name for name, spec in schema.fields.items() if spec.row in kinds_with_patterns}
         self.patterned = frozenset(named | {name for c in schema.contexts for name in c.fields.values()} | spoken_for)
 
-    def judge(self, scene: Scene) -> list[Match]:
-        """Add what the phrases explain. Returns the phrases that speak of other occasions, for `flag_elsewhere`."""
+    def judge(self, scene: Scene) -> None:
         schema, passage = self._schema, scene.passage
         if not (schema.patterns or schema.contexts or schema.claims or schema.unsupported):
-            return []
+            return
         scene.numerals = {numeral.first: numeral for numeral in find_numerals(passage)}
-        elsewhere = []
         for sentence in passage.sentences:
             outline = Outline(passage, sentence, scene.cast.at, scene.numerals)
             for _, match in self._unsupported.find(outline):
                 _flag(scene, match)
                 scene.spend(range(match.first, match.last))
             contexts = [(schema.contexts[entry], match) for entry, match in self._contexts.find(outline)]
-            elsewhere += _set_contexts(scene, contexts)
+            elsewhere = _set_contexts(scene, contexts)
             for entry, match in self._patterns.find(outline):
                 judge_pattern(scene, schema, schema.patterns[entry], match)
+            for entry, match in self._in_context.find(outline) if elsewhere else ():
+                if scene.contexts.get(match.mark[0]) is schema.contexts[entry]:
+                    _flag(scene, match)
             for entry, match in self._claims.find(outline):
                 judge_claim(scene, schema.claims[entry], match)
-        return elsewhere
+            scene.vague.update(_flag(scene, match) for match in elsewhere)
+
+    def excuse(self, scene: Scene) -> None:
+        """A name that the schema's background bears out is still in no cell, but is not worth a finding."""
+        for first, last, references in self._background.find(scene.passage.words):
+            if any(scene.rows.meeting(scene.rows.of_kind.get(known.row, []), known.when) for known in references):
+                scene.echoes.update(at for at in range(first, last) if not scene.is_elsewhere(at))
 
 
-def flag_elsewhere(scene: Scene, matches: list[Match]) -> None:
-    """Report a phrase such as "next game" only if nothing else in its clause is: one finding to an error."""
-    passage = scene.passage
-    faults = (mention for mention in passage.mentions if mention.verdict != "supported")
-    reported = {scene.cast.clause_at[passage.covering(m.start, m.end)[0]] for m in faults} if matches else set()
-    for match in matches:
-        clause = scene.cast.clause_at[match.last - 1]
-        if clause not in reported:
-            _flag(scene, match)
-            reported.add(clause)
-
-
-def _flag(scene: Scene, match: Match) -> None:
-    first, last = free_run(scene.passage, *match.mark)
-    if first < last:
-        scene.passage.add(first, last, None, "unsupported", "claim", _BEYOND)
+def _flag(scene: Scene, match: Match) -> int:
+    """Mark a phrase, or the one name that it points at, as unsupported. Returns where, or -1 if it is all taken."""
+    first, last = match.mark
+    actor = scene.cast.at.get(first)
+    if not (actor and actor.last == last and actor.rows and actor.form != "pronoun"):
+        first, last = free_run(scene.passage, first, last)
+    if first == last or first in scene.stated:
+        return -1
+    scene.passage.add(first, last, None, "unsupported", "claim", _BEYOND)
+    scene.stated[first] = ""
+    return first
 
 
 def _set_contexts(scene: Scene, found: list[tuple[Context, Match]]) -> list[Match]:
@@ -81,6 +90,7 @@ def _set_contexts(scene: Scene, found: list[tuple[Context, Match]]) -> list[Matc
             # A phrase governs the numbers before it more often than those after it.
             ahead = match.mark[0] - position
             distance = (ahead if ahead >= 0 else -3 * ahead) if context.fields else -1
+            distance -= context.onward
             if distance < distances.get(position, distance + 1):
                 distances[position], scene.contexts[position] = distance, context
         if context.fields:

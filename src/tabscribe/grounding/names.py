@@ -78,8 +78,7 @@ def unknown_names(passage: Passage, table: Table, outsiders: set[int]) -> list[t
         index
         for index, token in enumerate(passage.tokens)
         if (token.text[0].isupper() or index in outsiders) and not passage.taken[index]
-        if passage.words[index] not in FUNCTION_WORDS
-        and (index in outsiders or not is_number_word(passage.words[index]))
+        if index in outsiders or not _is_common(token.text)
     ]
     if not capitals:
         return []
@@ -96,6 +95,12 @@ def unknown_names(passage: Passage, table: Table, outsiders: set[int]) -> list[t
         if (last - first > 1 or first in outsiders or not opens_sentence(passage, first))
         and not all(stem(word) in headers or word in UNITS for word in passage.words[first:last])
     ]
+
+
+def _is_common(word: str) -> bool:
+    """ "The" and "Five" are no names, but "US" is one."""
+    is_acronym = word.isupper() and word not in ("I", "A", "OK")
+    return not is_acronym and (word.lower() in FUNCTION_WORDS or is_number_word(word.lower()))
 
 
 def _continues(passage: Passage, end: int, index: int) -> bool:

@@ -12,7 +12,6 @@ from tabscribe.grounding.rows import Rows
 from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.specs import RowSpec
-from tabscribe.table import DERIVED, Record
 
 _FULL, _SHORT, _FIRST_NAME, _PHRASE = range(4)
 
@@ -105,6 +104,10 @@ class Naming:
         for index, word in enumerate(passage.words):
             if word in self._pronouns and not passage.taken[index]:
                 yield Actor(index, index + 1, [], self._pronouns[word], "pronoun")
+            elif (
+                word in ("former", "latter") and passage.word(index - 1) == "the" and _is_verb(passage.word(index + 1))
+            ):
+                yield Actor(index - 1, index + 1, [], "", "alias")
 
     def add_mentions(self, scene: Scene) -> None:
         """This comes last, when numbers have settled whom the pronouns and the shared surnames mean."""
@@ -112,18 +115,10 @@ class Naming:
         covered = {at for mention in passage.mentions for at in range(*passage.covering(mention.start, mention.end))}
         for actor in scene.cast.actors:
             if actor.rows and actor.first not in covered:
-                cell, is_whole = self._cell(actor.rows[0], tuple(passage.words[actor.first : actor.last]))
-                form = "value" if is_whole else "part" if actor.form == "value" else actor.form
-                passage.add(actor.first, actor.last, cell, "supported", form)
-
-    def _cell(self, entity: str, words: Words) -> tuple[Record, bool]:
-        """The cell that holds a row's name, and whether `words` are the whole of it."""
-        row = self._rows.cells[entity]
-        spec = self._schema.rows.get(self._rows.kind[entity], RowSpec())
-        cells = [row[name] for name in spec.names if name in row] or [c for c in row.values() if c.value == entity]
-        whole = next((cell for cell in cells if words_of(cell.value) == words), None)
-        cell = whole or (cells[0] if cells else Record(entity, "name", entity, DERIVED))
-        return cell, words_of(cell.value) == words
+                cells, words = self._rows.name_cells(actor.rows[0]), tuple(passage.words[actor.first : actor.last])
+                whole = next((cell for cell in cells if words_of(cell.value) == words), None)
+                form = "value" if whole else "part" if actor.form == "value" else actor.form
+                passage.add(actor.first, actor.last, whole or cells[0], "supported", form)
 
 
 def _personal_names(parts: list[str], entity: str) -> Iterator[tuple[Words, Name]]:
@@ -144,6 +139,10 @@ def _personal_names(parts: list[str], entity: str) -> Iterator[tuple[Words, Name
                 yield (*start, *end, *suffix), name
     if len(letters) > 2:
         yield given, Name(_FIRST_NAME, entity, "part")
+
+
+def _is_verb(word: str) -> bool:
+    return word.endswith(("ed", "ing", "ly")) or word in FUNCTION_WORDS
 
 
 def _is_nickname(word: str, entity: str) -> bool:

@@ -28,6 +28,7 @@ class Mention(NamedTuple):
     verdict: Verdict
     form: Form  # "value" is the whole cell, letter case aside
     reason: str = ""  # what a claim says, or why a phrase is unsupported, for the finding's message
+    is_echo: bool = False  # a fault that follows from another or that the schema's background excuses
 
 
 class Passage:

@@ -13,8 +13,9 @@ from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.specs import Pattern
 from tabscribe.table import DERIVED, Record
 
-_TOGETHER = frozenset({"combined", "combining", "combine", "together", "between"})
 _EACH = frozenset({"each", "apiece"})
+_SHARING = _EACH | {"combined", "combining", "combine"}
+_FAR = 15  # a group's number that is off by more than this, and by more than itself, is about something else
 _MAX_CLAUSE = 40
 
 
@@ -70,7 +71,7 @@ class _Judge:
     def __init__(
         self, scene: Scene, schema: Schema, pattern: Pattern, variants: list[list[str]], named: Mapping[str, list[str]]
     ) -> None:
-        self._scene, self._pattern, self._named = scene, pattern, named
+        self._scene, self._pattern, self._named, self._fields = scene, pattern, named, schema.fields
         self._variants = [(schema.fields[names[0].removeprefix("other.")].row, names) for names in variants]
 
     def numbers(self, numerals: list[Numeral]) -> None:
@@ -81,13 +82,16 @@ class _Judge:
             if min(reading.fits) == Fit.EXACT:
                 break
         best = self._best(readings, numerals)
-        if len(numerals) == 1 and best.cells[0]:
-            best = self._shared(numerals[0], best.cells[0]) or best
-        for numeral, cell, fitting in zip(numerals, best.cells, best.fits, strict=True):
+        is_shared = not _SHARING.isdisjoint(self._clause_words(numerals[0]))
+        shared = self._shared(numerals, best) if is_shared else None
+        best = shared or best
+        is_sure = bool(shared) or (not is_shared and self._is_sure(numerals, best))
+        kind, names = next(iter(self._likely_variants(numerals[0].first)), self._variants[0])
+        for numeral, cell, fitting, name in zip(numerals, best.cells, best.fits, names, strict=True):
             if cell and fitting:
                 scene.support(numeral, cell, fitting == Fit.EXACT)
             else:
-                scene.reject(numeral, cell if cell and self._is_sure(numeral, cell) else None)
+                scene.reject(numeral, cell if is_sure else None, (kind, name))
 
     def _best(self, readings: list[Reading], numerals: Sequence[Numeral]) -> Reading:
         """The reading that agrees most. Of those that agree equally, the likeliest row's, or the nearest score."""
@@ -138,24 +142,39 @@ class _Judge:
         numbers = [cell_number(cell.value) if cell else None for cell in cells]
         return Reading(cells, [fit(self._scene.passage, *pair) for pair in zip(numerals, numbers, strict=True)])
 
-    def _shared(self, numeral: Numeral, cell: Record) -> Reading | None:
-        """What "A and B combined for 40" or "A and B each had 20" says of all who are listed."""
-        scene = self._scene
-        clause = scene.cast.clause_at[numeral.first]
-        words = scene.passage.words[max(clause.start, numeral.first - _MAX_CLAUSE) : min(clause.stop, numeral.last + 3)]
-        if _TOGETHER.isdisjoint(words) and _EACH.isdisjoint(words):
-            return None
-        actors = [a for a in scene.cast.reach(numeral.first, scene.rows.kind[cell.entity]) if a.is_subject and a.rows]
-        cells = [found for actor in reversed(actors) if (found := scene.rows.cell(actor.rows[0], cell.field))]
-        if len(cells) < 2:
-            return None
-        if _EACH.isdisjoint(words):
-            total = sum(cell_number(part.value) or 0 for part in cells)
-            cells = [Record(" + ".join(part.entity for part in cells), cell.field, str(total), DERIVED)]
-        readings = [Reading([part], [fit(scene.passage, numeral, cell_number(part.value))]) for part in cells]
-        return min(readings, key=lambda reading: reading.fits)
+    def _clause_words(self, numeral: Numeral) -> list[str]:
+        clause = self._scene.cast.clause_at[numeral.first]
+        return self._scene.passage.words[
+            max(clause.start, numeral.first - _MAX_CLAUSE) : min(clause.stop, numeral.last + 4)
+        ]
 
-    def _is_sure(self, numeral: Numeral, cell: Record) -> bool:
-        """A number contradicts a cell only in a sentence that says whose it is."""
-        sentence = self._scene.passage.sentence_at[numeral.first]
-        return not cell.entity or any(actor.first in sentence for actor in self._scene.cast.reach(numeral.first))
+    def _shared(self, numerals: list[Numeral], reading: Reading) -> Reading | None:
+        """What "A and B combined for 40" or "A and B each had 20" says of all who are listed."""
+        scene, names = self._scene, [cell.field for cell in reading.cells if cell]
+        if len(names) < len(numerals):
+            return None
+        actors = scene.cast.reach(numerals[0].first, self._fields[names[0]].row)
+        rows = [actor.rows[0] for actor in reversed(actors) if actor.is_subject and actor.rows]
+        readings = [self._read(numerals, row, names, Setting()) for row in dict.fromkeys(rows)]
+        if len(readings) < 2 or not all(all(reading.cells) for reading in readings):
+            return None
+        if scene.passage.word(numerals[0].first - 1) != "combined" and not _EACH.isdisjoint(
+            self._clause_words(numerals[0])
+        ):
+            return min(readings, key=lambda reading: reading.agreed)
+        totals = [sum(scene.rows.number(row, name) or Decimal() for row in rows) for name in names]
+        cells = [Record(" + ".join(rows), name, str(total), DERIVED) for name, total in zip(names, totals, strict=True)]
+        return Reading(
+            [*cells], [fit(scene.passage, n, Decimal(c.value)) for n, c in zip(numerals, cells, strict=True)]
+        )
+
+    def _is_sure(self, numerals: list[Numeral], reading: Reading) -> bool:
+        """A number contradicts a cell only in a sentence that says whose it is, and only if it could be that cell."""
+        pairs = [(n.value, cell_number(c.value) or 0) for n, c in zip(numerals, reading.cells, strict=True) if c]
+        is_far = all(abs(said - held) > max(_FAR, min(said, held)) for said, held in pairs)
+        if reading.agreed or not (reading.cells[0] and reading.cells[0].entity):
+            return True
+        if is_far and not self._named and reading.cells[0].entity in self._scene.rows.members:
+            return False
+        sentence = self._scene.passage.sentence_at[numerals[0].first]
+        return any(actor.first in sentence for actor in self._scene.cast.reach(numerals[0].first))

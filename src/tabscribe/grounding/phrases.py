@@ -58,9 +58,9 @@ class PhraseFinder:
                 self._add_known(name, spec)
         for phrase in schema.plain:
             self._plain.add(words_of(phrase), True)
-        for name, aliases in schema.aliases.items():
-            for alias in filter(_is_telling, (name, *aliases)):
-                self._outsiders.add(words_of(alias), True)
+        for names in (schema.aliases, *schema.aliases.values(), *(known.say for known in schema.background)):
+            for name in filter(_is_telling, names):
+                self._outsiders.add(words_of(name), True)
 
     def _add_known(self, name: str, spec: FieldSpec) -> None:
         for value in filter(_is_telling, spec.values if spec.kind in ("name", "category", "list") else ()):

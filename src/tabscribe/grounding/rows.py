@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from tabscribe.grounding.specs import Among, Condition, FieldSpec, RowSpec
-from tabscribe.table import Record
+from tabscribe.table import DERIVED, Record
 from tabscribe.values import field_key, parse_number
 
 Truth = bool | None  # None where a cell that would decide it is empty
@@ -25,6 +25,9 @@ class Setting:
     named: Mapping[str, int] = field(default_factory=dict)  # a row -> where the text first names it
     position: int = 0
 
+    def has_named(self, row: str) -> bool:
+        return self.named.get(row, self.position + 1) <= self.position
+
 
 NO_SETTING = Setting()
 
@@ -34,7 +37,7 @@ class Rows:
         self, cells: Mapping[str, dict[str, Record]], fields: Mapping[str, FieldSpec], kinds: Mapping[str, RowSpec]
     ) -> None:
         self.cells = cells
-        self._fields = fields
+        self._fields, self._kinds = fields, kinds
         self.kind: dict[str, str] = {}
         self.of_kind: dict[str, list[str]] = {}
         self.group: dict[str, str] = {}
@@ -47,12 +50,22 @@ class Rows:
                 self.group[entity] = group.value
                 self.members.setdefault(group.value, []).append(entity)
 
+    def name_cells(self, entity: str) -> list[Record]:
+        """The cells that name a row, its whole name first. One is made up if the table has none."""
+        row, spec = self.cells[entity], self._kinds.get(self.kind[entity])
+        cells = [row[name] for name in spec.names if name in row] if spec else []
+        return (
+            cells
+            or [cell for cell in row.values() if cell.value == entity]
+            or [Record(entity, "name", entity, DERIVED)]
+        )
+
     def other(self, entity: str) -> str | None:
         pair = self.of_kind[self.kind[entity]]
         return pair[pair[0] == entity] if len(pair) == 2 else None
 
     def peers(self, entity: str, among: Among) -> list[str]:
-        if among == "group":
+        if among != "table":
             return self.members[self.group[entity]] if entity in self.group else []
         return self.of_kind[self.kind[entity]]
 
@@ -88,7 +101,7 @@ class Rows:
                 return False if twin else None
         if condition.all_named:
             wanted = self.meeting(self.peers(entity, condition.all_named), condition.where)
-            if any(setting.named.get(row, setting.position + 1) > setting.position for row in wanted):
+            if not all(map(setting.has_named, wanted)):
                 return False
         return self._compare(entity, cell_number(cell.value), condition, setting)
 
@@ -115,6 +128,8 @@ class Rows:
     def leader(self, entity: str, condition: Condition, setting: Setting) -> Record | None:
         """The greatest of the cells that a `highest` condition compares with."""
         rivals = self.meeting(self.peers(entity, condition.highest or "table"), condition.where)
+        if condition.highest == "rest":
+            rivals = [row for row in rivals if row == entity or not setting.has_named(row)]
         cells = [cell for row in rivals if (cell := self.cell(row, condition.field, setting))]
         return max(cells, key=lambda cell: cell_number(cell.value) or 0, default=None)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tabscribe.grounding.cast import Cast
 from tabscribe.grounding.numerals import Numeral
@@ -9,6 +10,15 @@ from tabscribe.grounding.passage import Form, Passage
 from tabscribe.grounding.rows import Rows
 from tabscribe.grounding.specs import Context
 from tabscribe.table import Record
+
+
+class Statement(NamedTuple):
+    """A number that a pattern or a cue has tied to a field of some kind of row."""
+
+    numeral: Numeral
+    kind: str
+    field: str
+    is_right: bool
 
 
 @dataclass
@@ -20,6 +30,10 @@ class Scene:
     contexts: dict[int, Context] = field(default_factory=dict)  # the one that holds at each position
     offered: dict[int, list[Context]] = field(default_factory=dict)  # those anywhere in a sentence, by its start
     stated: dict[int, str] = field(default_factory=dict)  # the field that the number at a position is about
+    statements: list[Statement] = field(default_factory=list)
+    echoes: set[int] = field(default_factory=set)  # where a fault only follows from another
+    vague: set[int] = field(default_factory=set)  # where a fault is worth a finding only if its sentence has no other
+    misplaced: set[range] = field(default_factory=set)  # sentences in which a claim has found a wrong name
     spent: set[int] = field(default_factory=set)  # numbers that are part of a phrase, not statements of their own
 
     def rows_near(self, position: int) -> list[str]:
@@ -46,11 +60,14 @@ class Scene:
             form = "value"
         self.passage.add(numeral.first, numeral.last, cell, "supported", form if is_exact else "wording")
         self.stated[numeral.first] = cell.field
+        self.statements.append(Statement(numeral, self.rows.kind.get(cell.entity, ""), cell.field, True))
         if cell.entity:
             self.cast.settle(numeral.first, cell.entity)
 
-    def reject(self, numeral: Numeral, cell: Record | None, reason: str = "") -> None:
+    def reject(self, numeral: Numeral, cell: Record | None, about: tuple[str, str] | None = None) -> None:
+        """`about` is the kind of row and the field that are meant, where there is no such cell."""
         form: Form = "number_word" if numeral.in_words else "value"
-        self.passage.add(numeral.first, numeral.last, cell, "contradicted" if cell else "unsupported", form, reason)
-        if cell:
-            self.stated[numeral.first] = cell.field
+        self.passage.add(numeral.first, numeral.last, cell, "contradicted" if cell else "unsupported", form)
+        if about := (self.rows.kind.get(cell.entity, ""), cell.field) if cell else about:
+            self.stated[numeral.first] = about[1]
+            self.statements.append(Statement(numeral, *about, False))

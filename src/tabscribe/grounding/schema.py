@@ -32,6 +32,7 @@ class Schema:
     derived: tuple[Derived, ...] = ()
     terms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # sets of phrases that others use as <term>
     references: tuple[Reference, ...] = ()
+    background: tuple[Reference, ...] = ()  # names that no cell holds, but that are known to be right
     patterns: tuple[Pattern, ...] = ()
     contexts: tuple[Context, ...] = ()
     claims: tuple[Claim, ...] = ()

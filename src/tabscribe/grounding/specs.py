@@ -9,7 +9,7 @@ Operation = Literal[
     "sum", "difference", "gap", "percent", "total", "count", "rank", "weekday", "label", "copy", "number",
     "name", "name_start", "name_end",
 ]  # fmt: skip
-Among = Literal["table", "group"]
+Among = Literal["table", "group", "rest"]  # "rest" is those of the group that the text has not named yet
 
 STATED = "stated"  # in a claim's condition, the field of the number beside the claim
 
@@ -74,7 +74,7 @@ class Derived:
 
 @dataclass(frozen=True, kw_only=True)
 class Reference:
-    """Phrases such as "the hosts" that name whichever row meets the conditions."""
+    """Phrases that go with whichever row meets the conditions, as "the hosts" does."""
 
     say: tuple[str, ...]
     row: str
@@ -97,6 +97,7 @@ class Context:
     say: tuple[str, ...]
     fields: Mapping[str, str] = field(default_factory=dict)  # usual field -> the field meant; others are unsupported
     onward: bool = False  # it holds to the end of the sentence, not only in its own clause
+    unsupported: tuple[str, ...] = ()  # further phrases that no table supports where this context holds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,4 +108,7 @@ class Claim:
     row: str = ""
     when: tuple[Condition, ...]
     means: str = ""  # for messages: "won the game"
+    any: bool = False  # one condition is enough
+    soft: bool = False  # where the conditions fail it is unsupported, not contradicted
+    fixed: bool = False  # no context changes what it claims
     stated: str = ""  # the field that `stated` stands for when the claim has no number beside it

@@ -30,15 +30,16 @@ class Validator:
         self._rows()
         for n, rule in enumerate(schema.derived, 1):
             self._derived(rule, f"derived[{n}]")
-        for n, reference in enumerate(schema.references, 1):
-            self._kind(reference.row, f"references[{n}].row")
-            self._conditions(reference.when, f"references[{n}].when")
+        for section, references in (("references", schema.references), ("background", schema.background)):
+            for n, reference in enumerate(references, 1):
+                self._kind(reference.row, f"{section}[{n}].row")
+                self._conditions(reference.when, f"{section}[{n}].when")
         for n, pattern in enumerate(schema.patterns, 1):
             for slot in self._slots(pattern.say, f"patterns[{n}].say"):
                 if slot.removesuffix(" 2") not in schema.rows:
                     self._fields(slot.split("|"), f"patterns[{n}].say", prefixes=("other",))
         for n, context in enumerate(schema.contexts, 1):
-            self._only_names(self._slots(context.say, f"contexts[{n}].say"), f"contexts[{n}].say")
+            self._only_names(self._slots((*context.say, *context.unsupported), f"contexts[{n}]"), f"contexts[{n}]")
             self._fields((*context.fields, *context.fields.values()), f"contexts[{n}].fields", prefixes=())
         self._only_names(self._slots(schema.unsupported, "unsupported"), "unsupported")
         self._claims()
@@ -64,7 +65,9 @@ class Validator:
             self._fields(filter(None, [claim.stated]), f"{where}.stated")
             if not claim.when:
                 raise self._error(where, "`when` is empty. Give a condition, or list the phrases under `unsupported`.")
-            self._conditions(claim.when, f"{where}.when", ("other", "group", "previous", *slots), (STATED,))
+            self._conditions(
+                claim.when, f"{where}.when", ("other", "group", "previous", *self._schema.rows, *slots), (STATED,)
+            )
 
     def _derived(self, rule: Derived, where: str) -> None:
         self._fields([rule.field], f"{where}.field", prefixes=())
