@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, islice
 
+from tabscribe.readers.rows import take_cells
 from tabscribe.result import Result
 from tabscribe.table import Example
 from tabscribe.values import field_key
 
 log = logging.getLogger(__name__)
 
-_HEADER_TABLES = 1000  # JSON rows need not share their keys, so the header is gathered from this many
+_HEADER_CELLS = 20_000  # JSON rows need not share their keys, so the header is gathered from this many
 # A spreadsheet that expects semicolons or tabs starts a new cell at each of those and at a line break, quoted or not.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-=+@＝＋－＠])""")
 _SIGNED_NUMBER = re.compile(r"[-+][$£€]?[\d.,]*(?:[eE][-+]?\d+)?%?")
@@ -35,7 +36,7 @@ def defuse(cell: str) -> str:
 def csv_lines(pairs: Iterable[tuple[Example, Result]]) -> Iterator[str]:
     """The header, then every row as it was given. A table of many rows has its text beside the first."""
     pairs = iter(pairs)
-    head = list(islice(pairs, _HEADER_TABLES))
+    head = take_cells(pairs, _HEADER_CELLS, lambda pair: pair[0])
     columns = dict.fromkeys(column for example, _ in head for row in _rows(example) for column in row)
     added = _new_names(columns, 1 + max((len(result.variants) for _, result in head), default=0))
     yield _line([*columns, *added])

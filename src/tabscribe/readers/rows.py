@@ -2,17 +2,19 @@
 
 import pickle
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from tabscribe.readers import e2e, limits, rotowire
 from tabscribe.readers.cells import BadRowError, as_typed, cell_text
 from tabscribe.readers.columns import Columns, texts_in
 from tabscribe.readers.nested import Flattener, holds_rows
 from tabscribe.table import Example, Record, Table
+
+_Item = TypeVar("_Item")
 
 
 class Row(NamedTuple):
@@ -132,3 +134,13 @@ def _with_groups(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[str, R
 def is_flat(rows: Iterable[Row]) -> bool:
     """Whether these are a spreadsheet's kind of rows, and not tables in their own right."""
     return not any(is_data_set(row.data) or holds_rows(row.data) for row in rows)
+
+
+def take_cells(items: Iterator[_Item], cells: int, example_of: Callable[[_Item], Example]) -> list[_Item]:
+    """The next items, until their tables have about so many cells. Counting tables would not bound memory."""
+    taken = []
+    for item in items:
+        taken.append(item)
+        if (cells := cells - len(example_of(item).table) - 1) <= 0:
+            break
+    return taken

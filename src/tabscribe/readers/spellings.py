@@ -22,12 +22,13 @@ from tabscribe.readers.readings import (
     number_readings,
     plain_floats,
 )
+from tabscribe.readers.rows import take_cells
 from tabscribe.table import Example, Table
 
 log = logging.getLogger(__name__)
 
 _BLOCK_CELLS = 5_000
-_LOOK_AHEAD_CELLS = 200_000  # how far to read on for a value that settles a doubt
+_LOOK_AHEAD_CELLS = 160_000  # how far to read on for a value that settles a doubt
 _DIGIT = re.compile(r"\d")
 
 
@@ -99,12 +100,9 @@ class Respeller:
 
     def _first_block(self, examples: Iterator[Example]) -> tuple[list[Example], _Verdicts]:
         """Read on until no doubt is left. One that stays is the whole file's; a later one costs only its row."""
-        block = _take(examples, _BLOCK_CELLS)
-        while (verdicts := self._study(block)).doubts:
-            size = sum(map(_size, block))
-            if size >= _LOOK_AHEAD_CELLS or not (more := _take(examples, size)):
-                break
-            block += more
+        block, size = _take(examples, _BLOCK_CELLS), _BLOCK_CELLS
+        while (verdicts := self._study(block)).doubts and size < _LOOK_AHEAD_CELLS and (more := _take(examples, size)):
+            block, size = block + more, 2 * size
         if verdicts.doubts and self._is_file:
             raise DataError(next(filter(None, map(verdicts.doubt, block))))
         return block, verdicts
@@ -197,14 +195,5 @@ def _columns(block: Iterable[Example]) -> dict[str, list[str]]:
     return columns
 
 
-def _size(example: Example) -> int:
-    return len(example.table) + 1
-
-
 def _take(examples: Iterator[Example], cells: int) -> list[Example]:
-    block = []
-    for example in examples:
-        block.append(example)
-        if (cells := cells - _size(example)) <= 0:
-            break
-    return block
+    return take_cells(examples, cells, lambda example: example)
