@@ -33,8 +33,9 @@ class Writer:
     The options of the writing methods are `variants`, `length`, `require`, `exclude` and `beam_size`.
     """
 
-    def __init__(self, folder: ModelFolder | None = None, device: str = "auto") -> None:
+    def __init__(self, folder: ModelFolder | None = None, device: str = "auto", warn: bool = True) -> None:
         self.folder = folder
+        self._warn = warn  # of columns that the model does not know
         self._device = device
         self._models: dict[ModelFolder, _Model] = {}
 
@@ -110,12 +111,14 @@ class Writer:
             )
         model, table = self._model(folder), folder.schema.prepare(example.table)
         unknown = [name for name in table.fields if name not in folder.schema.fields] if folder.schema.fields else []
+        if folder.architecture == "pretrained" and any(table.rows):  # it reads the headers of triples as words
+            return model, table
         if len(unknown) == len(table.fields):
             return (
                 f"{where}: the model {folder.path.name} knows none of the columns {_names(unknown)}. It knows "
                 f"{_names(folder.schema.fields)}. Rename the columns, or choose another model."
             )
-        if unknown:
+        if unknown and self._warn:
             model.warn_of(dict.fromkeys(c.field for c in table if c.field in unknown and c.info != DERIVED))
         return model, table
 

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from tabscribe.errors import SettingsError
+from tabscribe.grounding.schema import Schema
 from tabscribe.result import Result
 from tabscribe.settings import require_positive
 from tabscribe.table import Table
+from tabscribe.values import field_key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,3 +30,11 @@ class Generator(Protocol):
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
         """One result for each table, in order. The tables have been through the model's `Schema.prepare`."""
+
+
+def named_fields(names: Sequence[str], schema: Schema) -> set[str]:
+    """The fields that a user means, give or take letter case, spacing and punctuation."""
+    known = {field_key(name): name for name in schema.fields}
+    if unknown := [name for name in names if field_key(name) not in known]:
+        raise SettingsError(f"The model has no field {unknown[0]!r}. Choose from: {', '.join(known.values())}.")
+    return {known[field_key(name)] for name in names}

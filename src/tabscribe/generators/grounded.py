@@ -16,8 +16,7 @@ from torch import Tensor
 from tabscribe.decoding.constraints import Coverage, Forbid, ForbidPerTable
 from tabscribe.decoding.prose import Draft, compose, item_pieces
 from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search, sample
-from tabscribe.errors import SettingsError
-from tabscribe.generators.base import WriteOptions
+from tabscribe.generators.base import WriteOptions, named_fields
 from tabscribe.generators.verify import Verifier, with_variants
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.folder import ModelFolder, ModelParts
@@ -27,7 +26,6 @@ from tabscribe.models.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from tabscribe.result import Result
 from tabscribe.settings import override
 from tabscribe.table import Record, Table
-from tabscribe.values import field_key
 
 _FORMS = tuple(Form)
 _SAMPLES = 16  # drawn for a table when the beam holds too few texts that pass
@@ -90,7 +88,7 @@ class GroundedGenerator:
         return ModelParts(architecture="grounded", config=config | vocabularies, weights=weights, schema=self.schema)
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
-        required, excluded = self._fields(options.require), self._fields(options.exclude)
+        required, excluded = named_fields(options.require, self.schema), named_fields(options.exclude, self.schema)
         cells = self.choose_cells(tables, required, excluded)
         plans = [tuple(map(self.slot, chosen)) for chosen in cells]
         tables = [Table(tuple(c for c in t if c.field not in excluded)) for t in tables] if excluded else tables
@@ -105,12 +103,6 @@ class GroundedGenerator:
             with_variants(passed[i]) if passed[i] else self.verifier.salvage(self.drafts(found[i], cells[i]), table)
             for i, table in enumerate(tables)
         ]
-
-    def _fields(self, names: Sequence[str]) -> set[str]:
-        known = {field_key(name): name for name in self.schema.fields}
-        if unknown := [name for name in names if field_key(name) not in known]:
-            raise SettingsError(f"The model has no field {unknown[0]!r}. Choose from: {', '.join(known.values())}.")
-        return {known[field_key(name)] for name in names}
 
     def known_cells(self, table: Table) -> list[Record]:
         """In an order that the table's own does not affect."""

@@ -23,6 +23,7 @@ from tabscribe.grounding.schema import Schema
 from tabscribe.table import Example
 
 _MAX_TEXTS, _MAX_WORDS_READ = 25_000, 500_000
+_MAX_WORDS_A_CELL = 12  # in longer texts, most words that go with a value are its topic and not its paraphrase
 _ROUNDS = 8
 _OWN_SHARE = 0.6  # of a word that must fall to one field
 _MAX_GAP, _MAX_PHRASE = 2, 6  # in words
@@ -30,7 +31,7 @@ _MIN_COUNT = 4
 _MIN_RATE = {"flag": 0.0005, "category": 0.002}  # of the texts for those values; 15 times this for a single word
 _MIN_WHOLE_SHARE = 0.5  # of a single word's uses, in which it is not part of a longer run
 _MIN_VALUE_SHARE = 0.2  # of a phrase's uses, for it to be a wording of that value
-_MIN_PRECISION = 0.8
+_MIN_PRECISION = 0.75
 _MIN_EVIDENCE = 8.0  # log-likelihood ratio against the phrase falling on those values by chance
 _NEGATION_REACH = 5
 
@@ -45,15 +46,19 @@ def learn_wordings(examples: Iterable[Example], schema: Schema) -> Schema:
     """Add wordings to the schema's categories and flags. It is meant for tables of one row."""
     closed = {name for name, spec in schema.fields.items() if spec.kind in ("category", "flag")}
     texts = _read(list(examples), schema, closed) if closed else []
-    if not any(text.words for text in texts):
+    n_words, n_cells = sum(len(text.words) for text in texts), sum(len(text.cells) for text in texts)
+    if not 0 < n_words <= _MAX_WORDS_A_CELL * n_cells:
         return schema
     candidates: Counter[tuple[Words, str]] = Counter()
     followers = _followers(texts)
+    value_words = {value.lower() for name in closed for value in schema.fields[name].values}
     for text, owners in zip(texts, _owners(texts), strict=True):
         for index, (word, following) in enumerate(pairwise(text.words)):
             if followers.get(word) == following and owners[index + 1]:
                 owners[index] = owners[index + 1]
-        candidates.update((phrase, field) for phrase, field in _runs(text.words, owners) if field in closed)
+        candidates.update(
+            (phrase, field) for phrase, field in _runs(text.words, owners, value_words) if field in closed
+        )
     fields = dict(schema.fields)
     for field in sorted(closed):
         phrases = {phrase: count for (phrase, owner), count in candidates.items() if owner == field and count > 1}
@@ -113,7 +118,7 @@ def _followers(texts: Sequence[_Text]) -> dict[str, str]:
     return {word: following for (word, following), count in pairs.items() if 2 * count > singles[word]}
 
 
-def _runs(words: list[str], owners: list[str]) -> Iterator[tuple[Words, str]]:
+def _runs(words: list[str], owners: list[str], value_words: set[str]) -> Iterator[tuple[Words, str]]:
     """Stretches from one of a field's words to a later one, over short gaps that belong to no other."""
     is_anchor = [
         bool(owner) and word.isalnum() and word not in FUNCTION_WORDS for word, owner in zip(words, owners, strict=True)
@@ -129,6 +134,8 @@ def _runs(words: list[str], owners: list[str]) -> Iterator[tuple[Words, str]]:
                 last = index if is_anchor[index] else last
             if last - first < _MAX_PHRASE:
                 yield tuple(words[first : last + 1]), owners[first]
+                if first and words[first - 1] in value_words:  # the rating "low" also goes with "priced"
+                    yield tuple(words[first - 1 : last + 1]), owners[first]
         first = last + 1
 
 
@@ -169,7 +176,8 @@ def _values_meant(phrase: Words, uses: Counter[str], base: Counter[str], is_flag
     """The values that the phrase points to; none unless it does so reliably. A number must be the value's own."""
     total = uses.total() - uses[""]  # people also state what their table left empty
     numbers = {word for word in phrase if word[0].isdecimal()}
-    commonest = [value for value, count in uses.most_common() if value and count >= _MIN_VALUE_SHARE * total]
+    filled = base.total() - base[""]
+    commonest = [v for v, count in uses.most_common() if v and count >= total * max(_MIN_VALUE_SHARE, base[v] / filled)]
     values = sorted(commonest[: 1 if is_flag else 2])
     hits, expected = sum(uses[value] for value in values), sum(base[value] for value in values) / base.total()
     if hits < max(_MIN_COUNT, _MIN_PRECISION * total) or len(values) >= len(base.keys() - {""}) > 1:

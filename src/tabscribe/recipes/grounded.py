@@ -24,7 +24,7 @@ from tabscribe.models.report import ReportConfig
 from tabscribe.models.vocabulary import PAD, Vocabulary
 from tabscribe.recipes import report
 from tabscribe.recipes.base import Job, Trained
-from tabscribe.recipes.grounded_lessons import Lesson, Teacher, encode, repeated_fields
+from tabscribe.recipes.grounded_lessons import Lesson, Teacher, encode, nameless, repeated_fields
 from tabscribe.recipes.grounded_rehearsal import RehearsalConfig, rehearse
 from tabscribe.recipes.survey import survey
 from tabscribe.training import processes
@@ -72,6 +72,8 @@ def fit(job: Job[Settings]) -> Trained:
         raise DataError("No text states a cell of its row. Check that --text names the texts about these rows.")
     log.info("Learning from %d of %d texts; the others say too little that their cells support.", len(lessons), n_texts)
     generator = grounded.load(job.base, torch.device("cpu")) if job.base else _new_generator(lessons, schema, settings)
+    if generator.usage.english:
+        lessons += nameless(lessons, schema)
     history = _learn(generator, lessons, teacher.lessons(job.valid), job)
     if settings.rehearsal.tables:
         history = history.followed_by(_self_train(generator, lessons, job))
@@ -85,7 +87,8 @@ def _new_generator(lessons: Sequence[Lesson], schema: Schema, settings: Settings
     for pointer, count in pointers.items():
         name, value, *others = cell_features(pointer.cell, schema)
         features.update(dict.fromkeys((name, *others), _MIN_VALUE_COUNT) | ({value: count} if value else {}))
-        worded[value] += count * (pointer.form == Form.WORDED)
+        if pointer.form == Form.WORDED and not any(map(str.isdigit, pointer.cell.value)):  # figures are copied
+            worded[value] += count
     words = Counter(item for lesson in lessons for item in lesson.items if isinstance(item, str))
     usage = Usage(
         english=is_english(words.elements()),

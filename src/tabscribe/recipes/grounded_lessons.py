@@ -15,7 +15,7 @@ from torch import Tensor
 
 from tabscribe.generators.grounded import GroundedGenerator
 from tabscribe.grounding.align import Aligner, Mention
-from tabscribe.grounding.guard import Aligned
+from tabscribe.grounding.guard_words import Aligned
 from tabscribe.grounding.passage import Words, words_of
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.trim import trim
@@ -29,6 +29,7 @@ from tabscribe.values import parse_flag
 _TELLING_RATIO = 0.4  # a telling word occurs without its field less than this share of what chance would give
 _MIN_EXPECTED = 10  # such occurrences by chance, for their absence to mean something
 _RARE = 0.02
+_NAMELESS_STEP = 15
 
 
 class Lesson(NamedTuple):
@@ -57,7 +58,7 @@ class Teacher:
     def sample(self, examples: Sequence[Example], size: int = 500) -> list[Aligned]:
         """Some texts as they were given, with their mentions."""
         tables = [(example, self.schema.prepare(example.table)) for example in examples[:: 1 + len(examples) // size]]
-        return [Aligned(e.texts[0], table, self.aligner.align(e.texts[0], table)) for e, table in tables]
+        return [Aligned(table, e.texts[0], self.aligner.align(e.texts[0], table)) for e, table in tables]
 
     def lesson(self, text: str, table: Table) -> Lesson | None:
         mentions = self._align(text, table)
@@ -116,6 +117,22 @@ def _without_hidden_claims(lessons: list[Lesson]) -> list[Lesson]:
         for index in silent:
             is_sound[index] &= chance > _RARE and telling.isdisjoint(words[index])
     return list(compress(lessons, is_sound))
+
+
+def nameless(lessons: Sequence[Lesson], schema: Schema) -> list[Lesson]:
+    """Copies of some English lessons with "it" for the name that opens them, for rows whose name is empty."""
+    copies = []
+    for lesson in lessons[::_NAMELESS_STEP]:
+        first, *rest = lesson.items
+        is_name = isinstance(first, Pointer) and schema.fields[first.cell.field].kind == "name"
+        if is_name and first not in rest and _goes_on_with_verb(rest):
+            name = lesson.pointers[0].cell
+            copies.append(Lesson(Table(tuple(cell for cell in lesson.table if cell != name)), ["it", *rest]))
+    return copies
+
+
+def _goes_on_with_verb(items: Sequence[Item]) -> bool:
+    return any(isinstance(item, str) and item.isalpha() and item.endswith("s") for item in items[:1])
 
 
 def repeated_fields(lessons: Sequence[Lesson]) -> tuple[str, ...]:

@@ -56,15 +56,16 @@ def rehearse(
 
 
 def made_up_rows(tables: Sequence[Table], n: int, chance: random.Random) -> list[Table]:
-    """Rows from nearly empty to full, mostly the fuller. Fields that are always filled stay so."""
+    """Rows from nearly empty to full, mostly the fuller. Fields that are nearly always filled stay so."""
     filled = Counter(field for table in tables for field in table.fields)
     values: dict[str, list[Record]] = {}
     for cell in sorted({cell for table in tables for cell in table}):
         values.setdefault(cell.field, []).append(cell)
+    usual = {field: count / len(tables) for field, count in filled.items()}
     rows = []
     for _ in range(n):
         fullness = chance.triangular(0.1, 1.0, 0.95)
-        fields = [field for field in values if filled[field] > 0.98 * len(tables) or chance.random() < fullness]
+        fields = [field for field in values if chance.random() < (usual[field] if usual[field] > 0.9 else fullness)]
         rows.append(Table(tuple(chance.choice(values[field]) for field in fields)))
     return rows
 

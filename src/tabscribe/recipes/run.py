@@ -114,7 +114,7 @@ def _choose(recipe: str | None, base: ModelFolder | None, corpus: Corpus) -> str
         return own
     if recipe is None:
         recipe, reason = choose_recipe(corpus, corpus.n_examples)
-        log.info("Recipe: %s, since %s.", recipe, reason)
+        log.info("Recipe: %s. %s", recipe, reason)
     return recipe
 
 
@@ -136,11 +136,11 @@ def _score(folder: ModelFolder, held_out: Sequence[Example], deadline: float | N
     """Write with the stored model, for as many held-out tables as there is time for."""
     sizes = itertools.accumulate(len(example.table) for example in held_out)
     examples = [example for example, size in zip(held_out, sizes, strict=True) if size <= _SCORED_CELLS]
-    writer = Writer(folder)
+    writer = Writer(folder, warn=False)
     results: list[Result] = []
     while len(results) < len(examples):
         began = time.monotonic()
-        results += writer.stream(examples[len(results) : 2 * len(results) + 4])
+        results += writer.stream(examples[len(results) : 2 * len(results) + 4], strict=False)
         if deadline and time.monotonic() + 2 * (time.monotonic() - began) + 1 > deadline:
             break
     if not results:
