@@ -10,6 +10,7 @@ from tabscribe.grounding.specs import FieldSpec
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ITEM_BREAK = re.compile(r"[;|\n]|,(?!\d{3}\b)| / ")
 _BARE_NUMBER = re.compile(r"[-+−]?\d+(?:,\d{3})*(?:\.\d+)?")
+_UNTELLING = FUNCTION_WORDS | {"num", "number", "count", "total", "n", "qty", "usd", "gbp", "eur"}
 _MAX_ITEM_WORDS = 5
 
 
@@ -26,7 +27,7 @@ def cue_stems(header: str, spec: FieldSpec | None) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _cue_stems(header: str, cues: tuple[str, ...]) -> frozenset[str]:
-    own = (word for word in header_words(header) if word.isalpha() and word not in FUNCTION_WORDS)
+    own = (word for word in header_words(header) if word.isalpha() and word not in _UNTELLING)
     return frozenset(map(stem, (*own, *(word for cue in cues for word in words_of(cue)))))
 
 

@@ -1,6 +1,9 @@
 """The fact checker: a text's mentions as spans and findings."""
 
+from collections.abc import Iterator
+
 from tabscribe.grounding.align import Aligner, Mention
+from tabscribe.grounding.passage import words_of
 from tabscribe.grounding.schema import Schema
 from tabscribe.marks import Finding, Span
 from tabscribe.result import Result
@@ -15,10 +18,11 @@ class Checker:
 
     def check(self, text: str, table: Table) -> Result:
         """Check a text against a table that the schema has prepared."""
-        spans, findings, addressed = [], [], set()
+        spans, findings = [], []
+        addressed: dict[tuple[str, str], Record] = {}
         for mention in self.aligner.align(text, table):
             if cell := mention.record:
-                addressed.add((cell.entity, cell.field))
+                addressed[cell.entity, cell.field] = cell
             if mention.is_echo:
                 continue
             if mention.verdict != "supported":
@@ -27,10 +31,18 @@ class Checker:
                 )
             elif cell:
                 spans.append(Span(mention.start, mention.end, cell.entity, cell.field, cell.value))
-        for cell in table.records if self._required else ():
-            if cell.field in self._required and (cell.entity, cell.field) not in addressed:
-                findings.append(Finding(None, None, "missing", f"The text does not say that {self._fact(cell)}.", cell))
+        for cell in self._unsaid(table, addressed) if self._required else ():
+            findings.append(Finding(None, None, "missing", f"The text does not say that {self._fact(cell)}.", cell))
         return Result(text, tuple(spans), tuple(findings), table)
+
+    def _unsaid(self, table: Table, addressed: dict[tuple[str, str], Record]) -> Iterator[Record]:
+        """The required cells that the text leaves out. "Jo Lee" is said by a fuller name, "Jo D. Lee"."""
+        for cell in table.records:
+            if cell.field in self._required and (cell.entity, cell.field) not in addressed:
+                words = set(words_of(cell.value))
+                is_name = self.schema.fields[cell.field].kind in ("name", "text") and len(words) > 1
+                if not (is_name and any(words.issubset(words_of(said.value)) for said in addressed.values())):
+                    yield cell
 
     def _message(self, text: str, mention: Mention) -> str:
         said = " ".join(text[mention.start : mention.end].split())

@@ -1,6 +1,7 @@
 """Judging claims in words, such as "defeated" or "a game-high", by the conditions that a schema gives them."""
 
 from tabscribe.grounding.cast import Actor
+from tabscribe.grounding.english import ARTICLES
 from tabscribe.grounding.passage import Passage
 from tabscribe.grounding.rows import Setting, Truth
 from tabscribe.grounding.rules import Match
@@ -9,6 +10,7 @@ from tabscribe.grounding.specs import STATED, Claim, Condition
 from tabscribe.table import Record
 
 _STATED_REACH = 14
+_FILLERS = ARTICLES | {"on", "to", "at", "of", "in"}
 _DENIAL_REACH = 10
 _DOUBTS = frozenset({"nearly", "almost", "near", "if", "would", "could", "neither"})
 
@@ -59,11 +61,14 @@ def _is_denied(before: list[str]) -> bool:
 
 
 def free_run(passage: Passage, first: int, last: int) -> tuple[int, int]:
-    """The first stretch of these words that no mention covers."""
-    while first < last and (passage.taken[first] or not passage.words[first].isalnum()):
-        first += 1
-    end = passage.taken.find(1, first, last)
-    return first, last if end < 0 else end
+    """The first stretch of these words that no mention covers, and that is more than an article or a comma."""
+    start = first
+    for index in range(first, last + 1):
+        if index == last or passage.taken[index]:
+            if any(word.isalnum() and word not in _FILLERS for word in passage.words[start:index]):
+                return start + (not passage.words[start].isalnum()), index
+            start = index + 1
+    return last, last
 
 
 def _settings(scene: Scene, claim: Claim, match: Match, named: dict[str, Actor]) -> list[Setting]:

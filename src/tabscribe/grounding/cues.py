@@ -103,6 +103,9 @@ def _cued(passage: Passage, numeral: Numeral, near: list[Amount], units: frozens
     """The amounts whose field is named nearest to a number, and whether that leaves no doubt of what is meant."""
     for word, is_firm in neighbours(passage, numeral):
         if cued := [amount for amount in near if stem(word) in amount.cues and amount.is_whole]:
+            if word not in passage.words[numeral.last : numeral.last + _AFTER]:  # "costs 9" is not the "cost price"
+                before = set(map(stem, passage.words[max(numeral.first - _BEFORE - 1, 0) : numeral.first]))
+                is_firm = is_firm and any(cue_stems(amount.cell.field, None) <= before for amount in cued)
             return cued + [a for a in near if stem(word) in a.cues and not a.is_whole], is_firm
     return [amount for amount in near if amount.is_whole and not units.isdisjoint(amount.units)], False
 

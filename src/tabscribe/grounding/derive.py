@@ -30,7 +30,8 @@ def derive(rows: Rows, rules: Sequence[Derived], fields: Mapping[str, FieldSpec]
         ranks = _ranks(rows, entities, rule) if rule.op == "rank" else {}
         for entity in lacking:
             value = ranks.get(entity) if rule.op == "rank" else _value(rows, entity, rule, spec)
-            if isinstance(value, Decimal) and rule.at_least is not None and value < rule.at_least:
+            floor = None if rule.op == "count" and rule.of else rule.at_least
+            if isinstance(value, Decimal | int) and floor is not None and value < floor:
                 continue
             if value is not None and value != "":
                 text = f"{value:f}" if isinstance(value, Decimal) else str(value)

@@ -85,8 +85,7 @@ def _set_contexts(scene: Scene, found: list[tuple[Context, Match]]) -> list[Matc
     distances: dict[int, int] = {}
     for context, match in chosen[:_MAX_CONTEXTS]:
         scene.spend(range(*match.mark))  # the 2 of "his last 2 games"
-        clause, sentence = scene.cast.clause_at[match.mark[1] - 1], scene.passage.sentence_at[match.first]
-        for position in range(clause.start, sentence.stop if context.onward else clause.stop):
+        for position in _extent(scene, context, match):
             # A phrase governs the numbers before it more often than those after it.
             ahead = match.mark[0] - position
             distance = (ahead if ahead >= 0 else -3 * ahead) if context.fields else -1
@@ -94,5 +93,14 @@ def _set_contexts(scene: Scene, found: list[tuple[Context, Match]]) -> list[Matc
             if distance < distances.get(position, distance + 1):
                 distances[position], scene.contexts[position] = distance, context
         if context.fields:
-            scene.offered.setdefault(sentence.start, []).append(context)
+            scene.offered.setdefault(scene.passage.sentence_at[match.first].start, []).append(context)
     return [match for context, match in chosen if not context.fields]
+
+
+def _extent(scene: Scene, context: Context, match: Match) -> range:
+    """The words that a context governs: its clause, or only its brackets if it stands in some."""
+    words, clause = scene.passage.words, scene.cast.clause_at[match.mark[1] - 1]
+    before = [at for at in range(clause.start, match.first) if words[at] in ("(", ")")]
+    if before and words[before[-1]] == "(":
+        return range(before[-1], next((at for at in range(match.last, clause.stop) if words[at] == ")"), clause.stop))
+    return range(clause.start, scene.passage.sentence_at[match.first].stop if context.onward else clause.stop)

@@ -74,7 +74,8 @@ class Regrouper:
             head = self._head(layout, label, entities, unlinked, kind, spec.within)
             name = label if head is None or self._is_total(head, spec.within) else head
             row = [cell for cell in layout.pop(head, []) if cell != links.get(head)] if head else []
-            layout.setdefault(name, []).extend(cell._replace(entity=name) for cell in row)
+            row = [cell._replace(entity=name, value=name if cell.value == head else cell.value) for cell in row]
+            layout.setdefault(name, []).extend(row)
             kinds[name] = spec.within
             for entity in entities:
                 if entity != head:

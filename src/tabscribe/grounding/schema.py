@@ -37,6 +37,7 @@ class Schema:
     contexts: tuple[Context, ...] = ()
     claims: tuple[Claim, ...] = ()
     unsupported: tuple[str, ...] = ()  # phrases that no table supports
+    unwritten: tuple[str, ...] = ()  # words that the checker lets pass, but that a model must not learn to write
     plain: tuple[str, ...] = ()  # phrases that look like names or numbers, but state nothing
 
     def prepare(self, table: Table) -> Table:

@@ -68,7 +68,7 @@ class Derived:
     when: tuple[Condition, ...] = ()  # the rows that get the cell
     where: tuple[Condition, ...] = ()  # the rows that a total, count or rank takes in
     among: Among = "table"
-    at_least: float | None = None  # a count takes in only such values; any other smaller result gives no cell
+    at_least: float | None = None  # a count of fields takes in only such values; any other smaller result is dropped
     value: str = ""  # what `label` writes, or which of a cell's numbers `number` takes
 
 
