@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tabscribe.marks import Finding, Span
 from tabscribe.render import html, terminal
-from tabscribe.render.layout import cells_by_row, grids
+from tabscribe.render.layout import Grid, cells_by_row, grids
 from tabscribe.render.marked import stretches
 from tabscribe.result import Result
 from tabscribe.table import DERIVED, Record, Table
@@ -102,6 +102,11 @@ def test_a_box_score_becomes_a_grid_of_teams_and_a_grid_of_players_under_their_t
     whole, teams, players = grids(cells_by_row(records))
     assert (whole.fields, teams.fields, players.fields) == (("day",), ("score",), ("points",))
     assert {team: list(rows) for team, rows in players.sections.items()} == {"Owls": ["Ann", "Cy"], "Foxes": ["Bo"]}
+
+
+def test_headings_drop_only_a_prefix_that_all_share():
+    assert Grid(("totals.won", "totals.lost"), {}).headings == ["won", "lost"]
+    assert Grid(("home.won", "away.won"), {}).headings == ["home.won", "away.won"]
 
 
 def test_every_value_of_a_repeated_field_is_shown():

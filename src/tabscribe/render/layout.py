@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from tabscribe.table import Record
 
 Rows = dict[str, dict[str, str]]  # entity -> field -> what the cell shows
 
-_PREFIX = re.compile(r".*[-.]")
+_PREFIX = re.compile(r"^\w+[-.](?=[^\W\d])")
 _MOST_SLOTS_A_CELL = 4  # a grid with more empty slots than this is unreadable, and grows faster than its table
 
 
@@ -24,8 +23,9 @@ class Grid:
     @property
     def headings(self) -> list[str]:
         """The fields without a prefix that all of them share, such as "totals." from nested JSON."""
-        prefix = _PREFIX.match(commonprefix(self.fields)) if len(self.fields) > 1 else None
-        return [field.removeprefix(prefix.group()) or field if prefix else field for field in self.fields]
+        prefixes = {"".join(_PREFIX.findall(field)) for field in self.fields}
+        shared = prefixes.pop() if len(prefixes) == 1 < len(self.fields) else ""
+        return [field.removeprefix(shared) for field in self.fields]
 
 
 def cells_by_row(records: Iterable[Record]) -> Rows:

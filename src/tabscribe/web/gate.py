@@ -40,7 +40,7 @@ def refusal(error: HTTPException) -> JSONResponse:
 
 
 class Gate:
-    """ASGI middleware. Every path needs the token but those in `public`, which hold nothing of a user's or a model's."""
+    """ASGI middleware. Paths in `public` need no token, so they must hold nothing of a user's or a model's."""
 
     def __init__(
         self, app: ASGIApp, *, local: bool, token: str | None, public: Collection[str], limits: Limits

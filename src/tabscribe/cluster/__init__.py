@@ -1,0 +1,1 @@
+"""Writing for a folder of shards on Ray Data, in a job that can be interrupted and continued."""
