@@ -6,10 +6,12 @@ same tokens.
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
-_LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u0e31-\u0e4e])"
-_TOKEN = re.compile(rf"\d+(?:,\d{{3}}(?!\d))*(?:\.\d+)?|{_LETTER}+|\S")
+_MARK = r"[\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u0e31-\u0e4e]"
+_TOKEN = re.compile(rf"(\d+(?:,\d{{3}}(?!\d))*(?:\.\d+)?|(?:[^\W\d_]++|{_MARK})++|\S)")
+_ASCII_TOKEN = re.compile(r"([A-Za-z]+|[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?|\S)")  # the same, only faster
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "jr", "sr", "vs", "mt", "inc", "co", "approx", "sq"})
 _SENTENCE_ENDS = frozenset(".!?。！？")
 _CLOSERS = frozenset("\"'”’)")
@@ -24,7 +26,10 @@ class Token(NamedTuple):
 
 def tokenize(text: str) -> list[Token]:
     """Split into numbers, runs of letters and single other characters."""
-    return [Token(match.group(), *match.span()) for match in _TOKEN.finditer(text)]
+    # Every text that is written or checked comes through here, so the loops are left to C.
+    pieces = (_ASCII_TOKEN if text.isascii() else _TOKEN).split(text)
+    offsets = list(accumulate(map(len, pieces)))
+    return list(map(tuple.__new__, repeat(Token), zip(pieces[1::2], offsets[::2], offsets[1::2], strict=False)))
 
 
 def words(text: str) -> list[str]:

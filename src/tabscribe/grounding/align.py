@@ -32,6 +32,7 @@ class _Index:
         self.rows = Rows(table.rows, schema.fields, schema.rows)
         self.naming = Naming(schema, self.rows) if any(table.rows) else None
         worded = [cell for cell in table.records if not cell.value.isdecimal()]
+        self.has_counts = len(worded) < len(table.records)  # "a" or "no" can state only a plain whole number
         self.phrases = phrases.index(worded)
         self.parts = Parts(schema, worded)
         self.dates = Dates(worded)
@@ -67,7 +68,7 @@ class Aligner:
                 self._phrases.judge(scene, place, index.parts)
         self._domain.judge(scene)
         index.dates.judge(passage, dates, scene.contexts)
-        for numeral in find_numerals(passage):
+        for numeral in find_numerals(passage, weak=index.has_counts):
             if numeral.first not in scene.spent:
                 index.amounts.judge(scene, numeral)
         self._domain.excuse(scene)

@@ -54,6 +54,8 @@ def mark_echoes(scene: Scene) -> None:
     """Set `is_echo` on the faults that say nothing new."""
     passage = scene.passage
     faults = [(passage.covering(m.start, m.end), n) for n, m in enumerate(passage.mentions) if m.verdict != "supported"]
+    if len(faults) < 2 and not scene.echoes:
+        return
     by_sentence: dict[range, list[tuple[int, int, int]]] = {}
     for (first, last), n in sorted(faults):
         by_sentence.setdefault(passage.sentence_at[first], []).append((first, last, n))

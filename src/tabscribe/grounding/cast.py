@@ -42,6 +42,7 @@ class Cast:
         self._starts = [actor.first for actor in self.actors]
         self.at = {actor.first: actor for actor in self.actors}
         self.named: dict[str, int] = {}  # where each row is first named
+        self._reaches: dict[tuple[int, str | None], list[Actor]] = {}
         self._recent: dict[str, int] = {}
         for index, actor in enumerate(self.actors):
             self._set_role(actor, self.actors[index - 1] if index else None)
@@ -164,8 +165,12 @@ class Cast:
 
     def reach(self, position: int, kind: str | None = None) -> list[Actor]:
         """The actors, of one kind or of any, that the word at `position` can be about. The likeliest is first."""
-        passage = self._passage
-        sentence = passage.sentence_at[position]
+        if (position, kind) not in self._reaches:
+            self._reaches[position, kind] = self._reach(position, kind)
+        return self._reaches[position, kind]
+
+    def _reach(self, position: int, kind: str | None) -> list[Actor]:
+        sentence = self._passage.sentence_at[position]
         clause_end = min(self.clause_at[position].stop, position + _LOOK_AHEAD)
         sources = [a for a in self._after(position, clause_end)[:2] if self._is_source(a) and kind in (None, a.kind)]
         found = self._before(position, kind, sentence.start)

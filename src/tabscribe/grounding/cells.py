@@ -1,16 +1,22 @@
 """What the aligner needs to know of single headers and cells."""
 
 import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import TypeVar
 
 from tabscribe.grounding.english import FUNCTION_WORDS, stem
 from tabscribe.grounding.passage import Words, words_of
 from tabscribe.grounding.specs import FieldSpec
+from tabscribe.table import Record
+
+T = TypeVar("T")
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ITEM_BREAK = re.compile(r"[;|\n]|,(?!\d{3}\b)| / ")
 _BARE_NUMBER = re.compile(r"[-+−]?\d+(?:,\d{3})*(?:\.\d+)?")
 _UNTELLING = FUNCTION_WORDS | {"num", "number", "count", "total", "n", "qty", "usd", "gbp", "eur"}
+_MAX_REMEMBERED = 200  # characters
 _MAX_ITEM_WORDS = 5
 
 
@@ -29,6 +35,12 @@ def cue_stems(header: str, spec: FieldSpec | None) -> frozenset[str]:
 def _cue_stems(header: str, cues: tuple[str, ...]) -> frozenset[str]:
     own = (word for word in header_words(header) if word.isalpha() and word not in _UNTELLING)
     return frozenset(map(stem, (*own, *(word for cue in cues for word in words_of(cue)))))
+
+
+def remembering(facts: Callable[[Record], Iterable[T]]) -> Callable[[Record], tuple[T, ...]]:
+    """Keep what is worked out about short cells, which come again and again."""
+    cached = lru_cache(maxsize=8192)(lambda cell: tuple(facts(cell)))
+    return lambda cell: cached(cell) if len(cell.value) < _MAX_REMEMBERED else tuple(facts(cell))
 
 
 def is_bare_number(value: str) -> bool:

@@ -28,6 +28,8 @@ _FORMS = [
 ]
 _HAS_DATE = re.compile(r"\d{4}|[A-Za-z] \d|\d\D{0,5} [A-Za-z]")
 _ALSO_WORDS = frozenset({"may", "mar", "march", "august", "sep", "dec"})
+_DATE_WORDS = frozenset({*WEEKDAYS, *_MONTH_NUMBERS})
+_DIGIT_DATE = re.compile(r"[-/.] ?\d\d? ?[-/.] ?\d")
 _MAX_CELL = 200  # the dates in a longer cell are found as parts of it
 
 
@@ -77,12 +79,12 @@ def _written_dates(text: str) -> Iterator[tuple[re.Match[str], list[Day]]]:
 def _stated_days(passage: Passage) -> Iterator[tuple[int, int, list[Day]]]:
     """Written dates first, then the weekdays and months that stand alone."""
     words = passage.words
-    if not _MONTH_NUMBERS.keys().isdisjoint(words) or re.search(r"\d ?[-/.] ?\d\d? ?[-/.] ?\d", passage.text):
+    if not _MONTH_NUMBERS.keys().isdisjoint(words) or _DIGIT_DATE.search(passage.text):
         for match, readings in _written_dates(passage.text):
             is_verb = match["month"] == "may" and passage.has_capitals
             if not is_verb:
                 yield *passage.covering(*match.span()), readings
-    for index, word in enumerate(words):
+    for index, word in enumerate(() if _DATE_WORDS.isdisjoint(words) else words):
         if word in WEEKDAYS:
             yield index, index + 1, [Day(weekday=WEEKDAYS.index(word))]
         elif word in _MONTH_NUMBERS and passage.tokens[index].text in MONTHS:

@@ -20,10 +20,17 @@ _ARITHMETIC: dict[str, Callable[[list[Decimal]], Value]] = {
     "percent": lambda terms: (100 * terms[0] / terms[1]).to_integral_value(ROUND_HALF_UP) if terms[1] else None,
 }
 
+_NEEDS_ALL = frozenset({*_ARITHMETIC, "rank", "weekday", "copy", "number"})
+
 
 def derive(rows: Rows, rules: Sequence[Derived], fields: Mapping[str, FieldSpec]) -> Iterator[Record]:
     """Apply the rules in order. Each new cell is also put into `rows`, where later rules see it."""
+    present = set[str]().union(*rows.cells.values())
     for rule in rules:
+        needed = [*(rule.of if rule.op in _NEEDS_ALL else ()), *(test.field for test in rule.when if test.filled)]
+        if any(name not in present and name in fields for name in needed):
+            continue
+        present.add(rule.field)
         spec = fields[rule.field]
         entities = rows.of_kind.get(spec.row, [])
         lacking = rows.meeting((entity for entity in entities if rule.field not in rows.cells[entity]), rule.when)

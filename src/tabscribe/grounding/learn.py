@@ -7,7 +7,7 @@ from statistics import mean
 
 from tabscribe.grounding.align import Aligner
 from tabscribe.grounding.cells import list_items
-from tabscribe.grounding.english import FUNCTION_WORDS
+from tabscribe.grounding.english import FUNCTION_WORDS, WEEKDAYS
 from tabscribe.grounding.learn_cues import learn_cues
 from tabscribe.grounding.learn_rows import learn_rows
 from tabscribe.grounding.passage import words_of
@@ -24,6 +24,7 @@ _MOST = 0.9  # the share of cells that settles a kind, so that a stray "n/a" doe
 _MAX_NAME_WORDS = 6
 _REQUIRED_RATE = 0.5
 _ENGLISH_SHARE = 0.15  # of a text's words that are English function words; in English it is about 0.4
+_WEEKDAY_RATE = 0.25
 _NOUN_RATE = 0.02
 _OPEN = FieldSpec(kind="text", mention_rate=-1.0)  # a field whose kind is still to be learned
 
@@ -45,7 +46,7 @@ def learn_schema(examples: Iterable[Example], base: Schema | None = None) -> Sch
     fields = {name: spec for name, spec in base.fields.items() if spec.mention_rate != _OPEN.mention_rate}
     for name, values in cells.items():
         fields[name] = _complete(name, base, values, pairs)
-    schema = replace(base, fields=fields)
+    schema = _with_weekdays(pairs, replace(base, fields=fields))
     pairs = _sample(examples, schema)
     return _measured(pairs, _with_nouns(pairs, learn_cues(pairs, schema)))
 
@@ -79,6 +80,19 @@ def _complete(name: str, base: Schema, values: Counter[str], pairs: Sequence[Pai
     if spec.values or not spec.quoted or (spec.row and spec.kind == "name"):
         return spec
     return replace(spec, values=_known_values(spec.kind, values))
+
+
+def _with_weekdays(pairs: Sequence[Pair], schema: Schema) -> Schema:
+    """Where texts give a date as its weekday, that becomes a cell of its own, for a model to copy."""
+    fields, derived = dict(schema.fields), list(schema.derived)
+    dated = {name for name, spec in fields.items() if spec.kind == "date"} - {n for rule in derived for n in rule.of}
+    for name in sorted(dated):
+        days = [(parse_date(cell.value), text) for text, table in pairs for cell in table if cell.field == name]
+        said = [WEEKDAYS[day.weekday()] in text.lower() for day, text in days if day]
+        if said and mean(said) >= _WEEKDAY_RATE and (weekday := f"weekday of {name}") not in fields:
+            fields[weekday] = FieldSpec(kind="category", row=fields[name].row)
+            derived.append(Derived(field=weekday, op="weekday", of=(name,)))
+    return replace(schema, fields=fields, derived=tuple(derived))
 
 
 def _with_nouns(pairs: Sequence[Pair], schema: Schema) -> Schema:

@@ -1,6 +1,7 @@
 """A dictionary of phrases that finds them all in a passage in one pass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import compress
 from typing import Generic, TypeVar
 
 from tabscribe.grounding.passage import Words
@@ -20,10 +21,12 @@ class Lexicon(Generic[T]):
             meanings.append(meaning)
             self._lengths.setdefault(words[0], set()).add(len(words))
 
-    def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, list[T]]]:
+    def find(self, words: Sequence[str]) -> list[tuple[int, int, list[T]]]:
         """Every occurrence, overlapping ones too, as the positions of its first word and of the word after it."""
-        for first, word in enumerate(words):
-            for length in self._lengths.get(word, ()):
-                last = first + length
-                if last <= len(words) and (meanings := self._meanings.get(tuple(words[first:last]))):
-                    yield first, last, meanings
+        lengths, end = self._lengths, len(words)
+        return [
+            (first, first + length, meanings)
+            for first in compress(range(end), map(lengths.__contains__, words if lengths else ()))
+            for length in lengths[words[first]]
+            if first + length <= end and (meanings := self._meanings.get(tuple(words[first : first + length])))
+        ]

@@ -1,6 +1,7 @@
 """The ways a text names a row: in full, by surname, with initials, by an alias, or by a phrase such as "the hosts"."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tabscribe.grounding.cast import Actor
@@ -13,6 +14,7 @@ from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.specs import RowSpec
 
+_MAX_NAME_WORDS = 7
 _FULL, _SHORT, _FIRST_NAME, _PHRASE = range(4)
 
 
@@ -49,8 +51,8 @@ class Naming:
             yield words_of(alias), Name(_SHORT, entity, "alias")
         if len(words) > 1 and words[0] in ARTICLES:
             yield words[1:], Name(_FULL, entity, "part")
-        elif len(spec.names) < 2 and 1 < len(parts := entity.replace(",", " , ").split()) <= 5:
-            yield from _personal_names(parts, entity)
+        elif len(spec.names) < 2 and 1 < len(words) < _MAX_NAME_WORDS:
+            yield from _personal_names(entity)
 
     def find(self, passage: Passage, plain: set[int]) -> list[Actor]:
         """The places where a row may be named, each with the rows that have the best right to it."""
@@ -59,10 +61,10 @@ class Naming:
             strength = min(name.strength for name in names)
             is_cased = not passage.has_capitals or passage.is_capitalised(last - 1) or passage.is_capitalised(first)
             if strength in (_FULL, _PHRASE) and (last - first > 1 or is_cased or names[0].row.islower()):
-                found.append(self._actor(first, last, [name for name in names if name.strength == strength]))
+                found.append(self._actor(passage, first, last, [name for name in names if name.strength == strength]))
             elif (is_cased or passage.words[first][0].isdigit()) and first not in plain:
                 if start := self._short_name(passage, first, last, names, plain):
-                    found.append(self._actor(start[0], last, start[1]))
+                    found.append(self._actor(passage, start[0], last, start[1]))
         return found
 
     def _short_name(
@@ -95,7 +97,11 @@ class Naming:
             return all(name.strength == _SHORT for name in names)
         return opens_sentence(passage, index)
 
-    def _actor(self, first: int, last: int, names: list[Name]) -> Actor:
+    def _actor(self, passage: Passage, first: int, last: int, names: list[Name]) -> Actor:
+        suffix = last + (passage.word(last) == ",")
+        if passage.word(suffix) in NAME_SUFFIXES:
+            has_stop = passage.word(suffix + 1) == "." and passage.sentence_at[suffix].stop > suffix + 2
+            last = suffix + 1 + has_stop
         kind = self._rows.kind[names[0].row]
         rows = list(dict.fromkeys(name.row for name in names if self._rows.kind[name.row] == kind))
         return Actor(first, last, rows, kind, names[0].form)
@@ -121,8 +127,10 @@ class Naming:
                 passage.add(actor.first, actor.last, whole or cells[0], "supported", form)
 
 
-def _personal_names(parts: list[str], entity: str) -> Iterator[tuple[Words, Name]]:
+@lru_cache(maxsize=4096)
+def _personal_names(entity: str) -> list[tuple[Words, Name]]:
     """For "J.R. van Dyke Jr.": "van Dyke", "Dyke", "JR van Dyke", "J. van Dyke" and so on, and the first name."""
+    parts = entity.replace(",", " , ").split()
     while len(parts) > 2 and (parts[-1] == "," or NAME_SUFFIXES.intersection(words_of(parts[-1]))):
         parts = parts[:-1]
     if parts[1:2] == [","] and parts[2:]:  # "Smith, Jo"
@@ -130,15 +138,12 @@ def _personal_names(parts: list[str], entity: str) -> Iterator[tuple[Words, Name
     given, surname = words_of(parts[0]), words_of(" ".join(parts[1:]))
     letters = "".join(word for word in given if word.isalpha())
     if not letters or not surname:
-        return
-    starts = {(), given, (letters,), (letters[0], "."), *([] if letters[0] in "ai" else [(letters[0],)])}
-    for end in {surname, words_of(parts[-1])}:
-        for start in starts:
-            name = Name(_FULL, entity, "alias") if start else Name(_SHORT, entity, "part")
-            for suffix in ((), ("jr",), ("jr", "."), (",", "jr"), ("sr",), ("ii",), ("iii",)):
-                yield (*start, *end, *suffix), name
-    if len(letters) > 2:
-        yield given, Name(_FIRST_NAME, entity, "part")
+        return []
+    starts = {given, (letters,), (letters[0], "."), *([] if letters[0] in "ai" else [(letters[0],)])}
+    ends = {surname, words_of(parts[-1])}
+    names = [((*start, *end), Name(_FULL, entity, "alias")) for start in starts for end in ends]
+    names += [(end, Name(_SHORT, entity, "part")) for end in ends]
+    return [*names, (given, Name(_FIRST_NAME, entity, "part"))] if len(letters) > 2 else names
 
 
 def _is_verb(word: str) -> bool:

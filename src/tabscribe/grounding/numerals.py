@@ -18,6 +18,7 @@ _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "bi
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9}
 _ONE = frozenset({"a", "an", "one", "single", "lone"})
 _OPENS_NUMBER = frozenset({*_CARDINALS, *_ORDINALS, *_GROUPS, *_ONE, "dozen", "half", "no"})
+_OPENS_STRONG = frozenset(_CARDINALS)
 
 
 class Numeral(NamedTuple):
@@ -29,19 +30,16 @@ class Numeral(NamedTuple):
     is_weak: bool = False  # "a", "one", "no" or "second": a number only where its neighbours show it to be one
 
 
-def find_numerals(passage: Passage) -> list[Numeral]:
-    """Those in the words that no mention covers."""
+def find_numerals(passage: Passage, weak: bool = True) -> list[Numeral]:
+    """Those in the words that no mention covers. Without `weak`, "a" and its like may be passed over."""
     found, end = [], 0
-    for index, word in enumerate(passage.words):
-        if index < end or passage.taken[index]:
-            continue
-        if word[0].isdecimal():
-            numeral = _in_digits(passage, index)
-        elif word not in _OPENS_NUMBER or not (numeral := _in_words(passage, index)):
-            continue
-        if passage.is_free(index, numeral.last):
-            found.append(numeral)
-            end = numeral.last
+    openers = _OPENS_NUMBER if weak or not _SCALES.keys().isdisjoint(passage.words) else _OPENS_STRONG
+    for index in [at for at, word in enumerate(passage.words) if word in openers or word[0].isdecimal()]:
+        if index >= end and not passage.taken[index]:
+            numeral = _in_words(passage, index) if passage.words[index] in openers else _in_digits(passage, index)
+            if numeral and passage.is_free(index, numeral.last):
+                found.append(numeral)
+                end = numeral.last
     return found
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from tabscribe.table import Record
@@ -13,9 +14,11 @@ Verdict = Literal["supported", "contradicted", "unsupported"]
 Form = Literal["value", "part", "alias", "number_word", "date", "wording", "claim", "pronoun"]
 Words = tuple[str, ...]
 
-_HYPHENS = frozenset("-‐‑–−_")
+_HYPHENS = "-‐‑–−_"
+_HYPHEN = re.compile(f"[{_HYPHENS}]")
 _PLAIN_MARKS = str.maketrans("’‘ʼ`“”łđøı", "''''\"\"ldoi")
 _INITIALS = re.compile(r"\b(?:[A-Z](?:\. ?[A-Z]\b)+|[a-z](?:\.[a-z]\b)+)(?: ?\.)?")
+_LONE_LETTER = re.compile(r"\.(?<![A-Za-z]{2}\.) ?[A-Za-z]\b")  # a quick test for those
 _BEFORE_NOT = {"can": "can", "ca": "can", "won": "will", "wo": "will"}
 
 
@@ -36,13 +39,15 @@ class Passage:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = [token for token in tokenize(text) if token.text not in _HYPHENS]
+        self.tokens = tokenize(text)
+        if _HYPHEN.search(text):
+            self.tokens = [token for token in self.tokens if token[0] not in _HYPHENS]
         if "b-" in text or "B-" in text:
             self.tokens = [Token(BRACKETS.get(f"-{word.lower()}-", word), *ends) for word, *ends in self.tokens]
-        if "." in text[:-1] and (initials := list(_INITIALS.finditer(text))):
+        if _LONE_LETTER.search(text) and (initials := list(_INITIALS.finditer(text))):
             self._join_initials(initials)
-        fold = str.lower if text.isascii() else _fold
-        self.words = [fold(token.text) for token in self.tokens]
+        self.typed_words: list[str] = list(map(itemgetter(0), self.tokens))
+        self.words = list(map(str.lower if text.isascii() else _fold, self.typed_words))
         if "'" in self.words:
             self._join_contractions()
         self.taken = bytearray(len(self.words))  # 1 for each word that a mention covers or that states nothing
@@ -75,7 +80,7 @@ class Passage:
                 token, word = Token("n't", verb.end - 1, token.end), "not"
             tokens.append(token)
             words.append(word)
-        self.tokens, self.words = tokens, words
+        self.tokens, self.words, self.typed_words = tokens, words, [token.text for token in tokens]
 
     @cached_property
     def sentences(self) -> list[range]:
@@ -121,7 +126,7 @@ class Passage:
         self.taken[first:last] = b"\1" * (last - first)
 
     def add(self, first: int, last: int, record: Record | None, verdict: Verdict, form: Form, reason: str = "") -> None:
-        self.skip(first, last)
+        self.taken[first:last] = b"\1" * (last - first)
         self.mentions.append(
             Mention(self.tokens[first].start, self.tokens[last - 1].end, record, verdict, form, reason)
         )

@@ -3,12 +3,13 @@
 The longest phrase wins its place, and of equal ones the table's own.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from tabscribe.grounding.cast import Actor
-from tabscribe.grounding.cells import cue_stems, header_words, is_bare_number, list_items
+from tabscribe.grounding.cells import cue_stems, header_words, is_bare_number, list_items, remembering
 from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, INTENSIFIERS, NEGATORS, stem
 from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.names import Parts
@@ -21,6 +22,7 @@ from tabscribe.table import Record
 from tabscribe.values import parse_flag
 
 _CUE_DISTANCES = (1, -1, 2, -2, -3, 3, -4)
+_ROW, _OWN, _PLAIN, _KNOWN, _OUTSIDER = range(5)  # the order of phrases of equal length
 _NEGATION_REACH = 5
 _FLAG_PREFIXES = frozenset({"is", "has", "have", "with", "allows", "offers", "includes"})
 _FLAG_SUFFIXES = frozenset({"allowed", "available", "included"})
@@ -41,6 +43,7 @@ class Place:
 
     first: int
     last: int
+    rank: tuple[int, int]  # the lowest wins
     meanings: list[Meaning] = field(default_factory=list)
     actor: Actor | None = None
     is_outsider: bool = False
@@ -52,6 +55,8 @@ class PhraseFinder:
         self._known: Lexicon[Meaning] = Lexicon()
         self._plain: Lexicon[bool] = Lexicon()
         self._outsiders: Lexicon[bool] = Lexicon()
+        self._phrases_of = remembering(self._cell_phrases)
+        self._name_fields = {name for name, spec in schema.fields.items() if spec.kind == "name"}
         self._row_names = {name for kind in schema.rows.values() for name in (*kind.names, kind.by)}
         for name, spec in schema.fields.items():
             if spec.quoted and name not in self._row_names:
@@ -77,76 +82,84 @@ class PhraseFinder:
         """The phrases that the table's own cells give."""
         own: Lexicon[Meaning] = Lexicon()
         for cell in cells:
-            entity, name, value, _ = cell
-            spec = self._schema.fields.get(name)
-            if (spec and not spec.quoted) or name in self._row_names or value == entity or is_bare_number(value):
-                continue
-            if (spec is None or spec.kind == "flag") and parse_flag(value) is not None:
-                if spec is None:
-                    own.add(_flag_phrase(name), Meaning(name, "yes", "wording"))
-                continue
-            words = words_of(value)
-            own.add(words, Meaning(name, value, "value", cell))
-            if len(words) > 1 and words[0] in ARTICLES:
-                own.add(words[1:], Meaning(name, value, "part", cell))
-            if len(words) > 2 and (spec is None or spec.kind == "list") and len(items := list_items(value)) > 1:
-                for item in filter(_is_telling, items):
-                    own.add(words_of(item), Meaning(name, value, "part", cell))
-            for alias in self._schema.names.of(value):
-                if alias != value:
-                    own.add(words_of(alias), Meaning(name, value, "alias", cell))
+            for words, meaning in self._phrases_of(cell):
+                own.add(words, meaning)
         return own
+
+    def _cell_phrases(self, cell: Record) -> Iterator[tuple[Words, Meaning]]:
+        entity, name, value, _ = cell
+        spec = self._schema.fields.get(name)
+        if (spec and not spec.quoted) or name in self._row_names or value == entity or is_bare_number(value):
+            return
+        if (spec is None or spec.kind == "flag") and parse_flag(value) is not None:
+            if spec is None:
+                yield _flag_phrase(name), Meaning(name, "yes", "wording")
+            return
+        words = words_of(value)
+        yield words, Meaning(name, value, "value", cell)
+        if len(words) > 1 and words[0] in ARTICLES:
+            yield words[1:], Meaning(name, value, "part", cell)
+        if len(words) > 2 and (spec is None or spec.kind == "list") and len(items := list_items(value)) > 1:
+            for item in filter(_is_telling, items):
+                yield words_of(item), Meaning(name, value, "part", cell)
+        for alias in self._schema.names.of(value):
+            if alias != value:
+                yield words_of(alias), Meaning(name, value, "alias", cell)
 
     def find(self, passage: Passage, own: Lexicon[Meaning], naming: Naming | None) -> tuple[list[Place], set[int]]:
         """The phrases that win their places, which are then taken, and the words of known names from elsewhere."""
         winners, outsiders = [], set[int]()
-        for place in sorted(self._candidates(passage, own, naming), key=lambda place: self._rank(passage, place)):
-            if passage.is_free(place.first, place.last) and outsiders.isdisjoint(range(place.first, place.last)):
+        candidates = self._candidates(passage, own, naming)
+        for place in sorted(candidates, key=attrgetter("rank")):
+            first, last = place.first, place.last
+            if passage.is_free(first, last) and not (outsiders and outsiders.intersection(range(first, last))):
                 if place.is_outsider:
-                    outsiders.update(range(place.first, place.last))
+                    outsiders.update(range(first, last))
                 else:
-                    passage.skip(place.first, place.last)
+                    passage.skip(first, last)
                     winners.append(place)
-        return sorted(winners, key=lambda place: place.first), outsiders
+        return sorted(winners, key=attrgetter("first")), outsiders
 
     def _candidates(self, passage: Passage, own: Lexicon[Meaning], naming: Naming | None) -> list[Place]:
-        """Of those that rank equally, the earlier in this list wins."""
+        words = passage.words
         values: dict[tuple[int, int], Place] = {}
         for lexicon in (own, self._known):
-            for first, last, meanings in lexicon.find(passage.words):
-                if fitting := [meaning for meaning in meanings if _fits(passage, first, last, meaning)]:
-                    values.setdefault((first, last), Place(first, last)).meanings += fitting
-        plain = [Place(first, last) for first, last, _ in self._plain.find(passage.words)]
-        actors = (
-            naming.find(passage, {at for place in plain for at in range(place.first, place.last)}) if naming else []
-        )
-        named = [Place(actor.first, actor.last, actor=actor) for actor in actors]
-        for place in () if self._schema.rows else named:  # a row's name may also be a value in another row
-            if twin := values.get((place.first, place.last)):
-                place.meanings = [meaning for meaning in twin.meanings if meaning.record]
-        outsiders = [
-            Place(first, last, is_outsider=True)
-            for first, last, _ in self._outsiders.find(passage.words)
-            if not (passage.has_capitals and passage.typed(first, last).islower() and passage.words[first].isalpha())
-        ]
-        owned = [place for place in values.values() if place.meanings[0].record]
-        return [*named, *owned, *plain, *(p for p in values.values() if not p.meanings[0].record), *outsiders]
+            for first, last, meanings in lexicon.find(words):
+                fitting = meanings if last - first > 1 else [m for m in meanings if _fits(passage, first, m)]
+                if place := values.get((first, last)):
+                    place.meanings = place.meanings + fitting
+                elif fitting:
+                    values[first, last] = Place(first, last, self._rank(passage, first, last, fitting[0]), fitting)
+        plain = [Place(first, last, (first - last, _PLAIN)) for first, last, _ in self._plain.find(words)]
+        found = [*values.values(), *plain]
+        for first, last, _ in self._outsiders.find(words):
+            if not (passage.has_capitals and passage.typed(first, last).islower() and words[first].isalpha()):
+                found.append(Place(first, last, (first - last, _OUTSIDER), is_outsider=True))
+        for actor in naming.find(passage, {at for p in plain for at in range(p.first, p.last)}) if naming else ():
+            twin = None if self._schema.rows else values.get((actor.first, actor.last))  # a value in another row
+            meanings = [meaning for meaning in twin.meanings if meaning.record] if twin else []
+            found.append(Place(actor.first, actor.last, (actor.first - actor.last, _ROW), meanings, actor))
+        return found
 
-    def _rank(self, passage: Passage, place: Place) -> tuple[bool, int]:
+    def _rank(self, passage: Passage, first: int, last: int, meaning: Meaning) -> tuple[int, int]:
         """A name that stands as the table typed it comes before any longer phrase that runs into it."""
-        cell = place.meanings[0].record if place.meanings and not place.actor else None
-        spec = self._schema.fields.get(cell.field) if cell and not cell.entity else None
-        is_own_name = cell and spec and spec.kind == "name" and passage.typed(place.first, place.last) == cell.value
-        return not is_own_name, place.first - place.last
+        cell = meaning.record
+        if cell and cell.field in self._name_fields and not cell.entity and passage.typed(first, last) == cell.value:
+            return first - last - len(passage.words), _OWN
+        return first - last, _OWN if cell else _KNOWN
 
     def judge(self, scene: Scene, place: Place, parts: Parts) -> None:
         """Add the mention that a phrase makes of the rows in reach."""
         passage, meanings = scene.passage, place.meanings
         if len(meanings) > 1 and len({meaning.field for meaning in meanings}) > 1:
             meanings = self._cued(passage, place)
+        negator = None if place.actor else self._negator(passage, place.first, meanings[0])
+        cell = meanings[0].record
+        if cell and not cell.entity and negator is None and not (meanings[1:] and meanings[1].record):
+            passage.add(place.first, place.last, cell, "supported", meanings[0].form)  # by far the commonest case
+            return
         rows = [scene.rows.cells[row] for row in scene.rows_near(place.first)]
         cells = [(meaning, _cell(meaning, rows)) for meaning in meanings]
-        negator = None if place.actor else self._negator(passage, place.first, meanings[0])
         agreeing = [(meaning, cell) for meaning, cell in cells if cell and _agrees(meaning, cell) == (negator is None)]
         first, last = place.first if negator is None else negator, place.last
         if agreeing:
@@ -210,9 +223,9 @@ def _is_telling(value: str) -> bool:
     return not is_bare_number(value) and any(word not in FUNCTION_WORDS and word.isalnum() for word in words_of(value))
 
 
-def _fits(passage: Passage, first: int, last: int, meaning: Meaning) -> bool:
+def _fits(passage: Passage, first: int, meaning: Meaning) -> bool:
     """A value such as "A" or "IN" counts only as it was typed, and a name without its article needs a capital."""
-    if last - first > 1 or meaning.form == "wording":
+    if meaning.form == "wording":
         return True
     token, word = passage.tokens[first], passage.words[first]
     if word in FUNCTION_WORDS or (len(word) == 1 and word.isascii()):

@@ -34,7 +34,7 @@ class Preparer:
             return table
         given = [record for record in table.records if record.info != DERIVED]
         renamed = self._regrouper.arrange(given) if self._regrouper else self._headers.rename(given, "")
-        records = [self._respell(record) if record.field in self._spellers else record for record in renamed]
+        records = [self._respell(cell) if cell.field in self._spellers else cell for cell in renamed]
         if self._derived:
             records += derive(Rows(Table(tuple(records)).rows, self._fields, self._kinds), self._derived, self._fields)
         return Table(tuple(records))

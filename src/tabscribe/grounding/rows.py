@@ -8,10 +8,13 @@ import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 
 from tabscribe.grounding.specs import Among, Condition, FieldSpec, RowSpec
 from tabscribe.table import DERIVED, Record
 from tabscribe.values import field_key, parse_number
+
+_MAX_NUMBER = 60  # characters
 
 Truth = bool | None  # None where a cell that would decide it is empty
 
@@ -83,7 +86,9 @@ class Rows:
         return cell_number(cell.value) if cell else None
 
     def meeting(self, entities: Iterable[str], conditions: tuple[Condition, ...]) -> list[str]:
-        return [entity for entity in entities if all(self.test(entity, condition) for condition in conditions)]
+        for condition in conditions:
+            entities = [entity for entity in entities if self.test(entity, condition)]
+        return list(entities)
 
     def test(self, entity: str, condition: Condition, setting: Setting = NO_SETTING) -> Truth:
         cell = self.cell(entity, condition.field, setting)
@@ -139,6 +144,11 @@ def kind_of(row: Iterable[str], fields: Mapping[str, FieldSpec]) -> str:
 
 
 def cell_number(value: str) -> Decimal | None:
+    return _short_number(value) if len(value) < _MAX_NUMBER else None
+
+
+@lru_cache(maxsize=4096)
+def _short_number(value: str) -> Decimal | None:
     return Decimal(value) if value.isdecimal() else parse_number(value)
 
 

@@ -10,6 +10,7 @@ from tabscribe.grounding.passage import Form, Passage
 from tabscribe.grounding.rows import Rows
 from tabscribe.grounding.specs import Context
 from tabscribe.table import Record
+from tabscribe.text import Token
 
 
 class Statement(NamedTuple):
@@ -56,7 +57,8 @@ class Scene:
 
     def support(self, numeral: Numeral, cell: Record, is_exact: bool = True) -> None:
         form: Form = "number_word" if numeral.in_words else "part"
-        if self.passage.typed(numeral.first, numeral.last) == cell.value:
+        self._take_sign(numeral)
+        if self.passage.typed(numeral.first, numeral.last).replace("−", "-") == cell.value:
             form = "value"
         self.passage.add(numeral.first, numeral.last, cell, "supported", form if is_exact else "wording")
         self.stated[numeral.first] = cell.field
@@ -67,7 +69,14 @@ class Scene:
     def reject(self, numeral: Numeral, cell: Record | None, about: tuple[str, str] | None = None) -> None:
         """`about` is the kind of row and the field that are meant, where there is no such cell."""
         form: Form = "number_word" if numeral.in_words else "value"
+        self._take_sign(numeral)
         self.passage.add(numeral.first, numeral.last, cell, "contradicted" if cell else "unsupported", form)
         if about := (self.rows.kind.get(cell.entity, ""), cell.field) if cell else about:
             self.stated[numeral.first] = about[1]
             self.statements.append(Statement(numeral, *about, False))
+
+    def _take_sign(self, numeral: Numeral) -> None:
+        """A passage has no hyphens, so a negative number's token is widened to hold its own."""
+        text, start, end = self.passage.tokens[numeral.first]
+        if numeral.value < 0 and self.passage.text[start - 1] in "-−":
+            self.passage.tokens[numeral.first] = Token(text, start - 1, end)

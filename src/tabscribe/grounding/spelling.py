@@ -25,9 +25,12 @@ class Speller:
         self._known = {self._key(value): value for value in reversed(known)}  # the commonest spelling wins
         for value, others in spec.spellings.items():
             self._known |= dict.fromkeys(map(self._key, (value, *others)), value)
+        self._trained = frozenset(self._known.values())
         self.has_work = bool(self._known or spec.whole or spec.kind in ("date", "flag"))
 
     def respell(self, value: str) -> str:
+        if value in self._trained:
+            return value
         if self._spec.whole:
             return value if value.isdecimal() else self._whole(value)
         if self._spec.kind == "date":
@@ -57,9 +60,11 @@ class Speller:
 class Headers:
     def __init__(self, fields: Mapping[str, FieldSpec], spellers: Mapping[str, Speller]) -> None:
         self._fields, self._spellers = fields, spellers
+        self._by_kind: dict[str, set[str]] = {}
         self._by_key: dict[str, dict[str, str]] = {}  # a header's key -> kind of row -> field
         for name, spec in fields.items():
             self._by_key.setdefault(field_key(name), {}).setdefault(spec.row, name)
+            self._by_kind.setdefault(spec.row, set()).add(name)
         for name, spec in fields.items():
             for header in spec.headers:
                 self._by_key.setdefault(field_key(header), {}).setdefault(spec.row, name)
@@ -77,6 +82,8 @@ class Headers:
     def rename(self, records: Sequence[Record], kind: str) -> list[Record]:
         """Two columns never become one field: the one that already has the name keeps it, or else the first."""
         headers = {record.field: record for record in records}
+        if headers.keys() <= self._by_kind.get(kind, set()):
+            return list(records)
         names: dict[str, str] = {}
         for header, cell in headers.items():
             if (name := self.field(cell, kind)) and name not in headers and name not in names.values():
