@@ -1,0 +1,152 @@
+"""Writing with a fine-tuned T5, which chooses among a table's phrases and the words that its guard allows."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from tabscribe.decoding.pretrained import Phrases, Speech
+from tabscribe.decoding.prose import Draft, Piece, compose
+from tabscribe.decoding.search import Hypothesis, SearchConfig, beam_search, sample
+from tabscribe.generators.base import WriteOptions, named_fields
+from tabscribe.generators.verify import Verifier, with_variants
+from tabscribe.grounding.guard import Guard
+from tabscribe.grounding.guard_words import Word
+from tabscribe.models.fast import for_writing
+from tabscribe.models.folder import ModelFolder, ModelParts
+from tabscribe.models.pretrained import END_SYMBOL, PAD_SYMBOL, T5, T5Config, T5Stepper
+from tabscribe.models.pretrained_phrases import FieldUsage, Phrasebook, Run, Usage
+from tabscribe.models.pretrained_spelling import Speller
+from tabscribe.result import Result
+from tabscribe.settings import override
+from tabscribe.table import Table
+
+TOKENIZER = "tokenizer.json"
+_SAMPLES = 6  # drawn for each text that is wanted, when the beam holds too few that pass
+_BEAMS_AT_ONCE = 96
+
+Search = Callable[..., list[list[Hypothesis]]]
+
+
+class PretrainedGenerator:
+    batch_size = 256
+    options = frozenset({"beam_size", "variants", "require", "exclude"})
+
+    def __init__(self, network: T5, phrasebook: Phrasebook, search: SearchConfig) -> None:
+        self.network, self.phrasebook, self.search = network, phrasebook, search
+        self.verifier = Verifier(phrasebook.schema)
+
+    def parts(self) -> ModelParts:
+        book = self.phrasebook
+        parts = {"network": self.network.config, "search": self.search, "guard": book.guard, "usage": book.usage}
+        return ModelParts(
+            architecture="pretrained",
+            config={name: dataclasses.asdict(part) for name, part in parts.items()},
+            weights={name: weight.half() for name, weight in self.network.state_dict().items()},
+            schema=book.schema,
+            files={TOKENIZER: book.speller.tokenizer_json.encode()},
+        )
+
+    def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
+        required, excluded = (
+            named_fields(names, self.phrasebook.schema) for names in (options.require, options.exclude)
+        )
+        tables = [Table(tuple(c for c in t if c.field not in excluded)) for t in tables] if excluded else tables
+        speeches = [self.speech(table, required) for table in tables]
+        drafts = self.drafts(speeches, beam_search, options.beam_size or self.search.beam_size)
+        passed = [
+            self.verifier.passing(own, table, options.variants) for own, table in zip(drafts, tables, strict=True)
+        ]
+        short = [i for i, results in enumerate(passed) if len(results) < options.variants]
+        sampled = self.drafts([speeches[i] for i in short], sample, _SAMPLES * options.variants)
+        for i, samples in zip(short, sampled, strict=True):
+            drafts[i] += samples
+            passed[i] = self.verifier.passing(samples, tables[i], options.variants, passed[i])
+        return [
+            with_variants(results) if results else self.verifier.salvage(own, table)
+            for results, own, table in zip(passed, drafts, tables, strict=True)
+        ]
+
+    def speech(self, table: Table, required_fields: set[str]) -> Speech:
+        book = self.phrasebook
+        asked = {cell for cell in table if cell.field in required_fields}
+        cells = book.spoken_cells(table, asked)
+        menu = book.menu(table, book.phrases(cells), asked | set(filter(book.is_required, cells)))
+        return Speech(menu, book.usage.longest_gap)
+
+    def drafts(self, speeches: Sequence[Speech], search: Search, beams: int) -> list[list[Draft]]:
+        """For each table, the texts that a search finds, best first."""
+        sayable = [i for i, speech in enumerate(speeches) if speech.menu.most]
+        order = sorted(sayable, key=lambda i: len(speeches[i].menu.source))
+        found: list[list[Draft]] = [[] for _ in speeches]
+        size = max(1, _BEAMS_AT_ONCE // beams)
+        for batch in (order[start : start + size] for start in range(0, len(order), size)):
+            for i, texts in zip(batch, self._search([speeches[i] for i in batch], search, beams), strict=True):
+                found[i] = [self._compose(runs, speeches[i]) for runs in texts if runs]
+        return found
+
+    @torch.inference_mode()
+    def _search(self, speeches: Sequence[Speech], search: Search, beams: int) -> list[list[Sequence[Run]]]:
+        device = self.network.embeddings.device
+        used = {symbol for speech in speeches for phrase in speech.menu.phrases for symbol in phrase.symbols}
+        symbols = sorted({PAD_SYMBOL, END_SYMBOL, *used})  # these two are the lowest, so they keep their places
+        source = _padded([speech.menu.source for speech in speeches]).to(device)
+        stepper = T5Stepper(self.network, source, torch.tensor(symbols, device=device), beams)
+        config, rule = dataclasses.replace(self.search, beam_size=beams), Phrases(speeches, symbols, beams, device)
+        found = search(stepper, len(speeches), config, [rule], device=device, start=PAD_SYMBOL, end=END_SYMBOL)
+        return [
+            [_whole_sentences(speech.read([symbols[place] for place in text.symbols]), text) for text in texts]
+            for speech, texts in zip(speeches, found, strict=True)
+        ]
+
+    def _compose(self, runs: Sequence[Run], speech: Speech) -> Draft:
+        return compose(list(_pieces(runs, speech)), self.phrasebook.usage.english)
+
+
+def _padded(rows: Sequence[Sequence[int]]) -> Tensor:
+    return torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, PAD_SYMBOL)
+
+
+def _whole_sentences(runs: Sequence[Run], text: Hypothesis) -> Sequence[Run]:
+    """A text that reached the limit on its length ends with its last full stop."""
+    stops = (place for place, run in enumerate(runs, 1) if run.text == "." and not run.phrase.cell)
+    return runs if text.is_complete else runs[: max(stops, default=0)]
+
+
+def _pieces(runs: Sequence[Run], speech: Speech) -> Iterator[Piece]:
+    """A wording is left for the checker to confirm, as is which of two equal numbers is meant."""
+    values = Counter(cell.value for cell in speech.menu.most)
+    for run in runs:
+        word, cell = run.phrase.word, run.phrase.cell
+        if cell is None or run.phrase.is_wording:
+            yield Piece(word.text, None, False, word.joins_left, word.joins_right)
+        else:
+            yield Piece(run.text, None if values[cell.value] > 1 and cell.value.isdecimal() else cell, True)
+
+
+def _usage(data: Mapping[str, Any]) -> Usage:
+    parts = {
+        "fields": {name: FieldUsage(**usage) for name, usage in data["fields"].items()},
+        "new_field": FieldUsage(**data["new_field"]),
+        "spellings": {key: Word(*word) for key, word in data["spellings"].items()},
+    }
+    return Usage(**{**data, **parts})
+
+
+def restore(folder: ModelFolder) -> PretrainedGenerator:
+    """A stored model, in the form that can be trained further."""
+    config, speller = folder.config, Speller(folder.read(TOKENIZER).decode())
+    phrasebook = Phrasebook(folder.schema, Guard(**config["guard"]), _usage(config["usage"]), speller)
+    network = T5(T5Config(**config["network"]), folder.weights())
+    return PretrainedGenerator(network, phrasebook, override(SearchConfig(), config["search"]))
+
+
+def load(folder: ModelFolder, device: torch.device) -> PretrainedGenerator:
+    generator = restore(folder)
+    if device.type == "cpu":
+        for_writing(generator.network, device)
+    generator.network.to(device)  # in float32 elsewhere, since T5's activations overflow half precision
+    return generator

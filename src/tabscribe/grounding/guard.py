@@ -1,0 +1,188 @@
+"""Which words of its own a text may use about a table.
+
+The checker knows names, numbers and the values of closed fields, so it lets "a retired politician" pass whatever the
+row says. The guard turns the question round: a word is allowed only if the examples give a reason for it.
+
+- It is a function word, nearly every text has it, or it is the noun for what all the rows are.
+- It is a word of a header or a cell, or akin to one: "rated" for a rating, "footballer" for football.
+- It links: in the examples it leads up to a field's value or follows it, as in "costs $5" and "4 stars".
+- It is implied: something in the row goes with it far beyond chance, as a batting average goes with "cricketer".
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from tabscribe.grounding.cells import header_words, list_items
+from tabscribe.grounding.english import NEGATORS, UNITS, stem
+from tabscribe.grounding.guard_links import common_nouns, learn_links
+from tabscribe.grounding.guard_words import Aligned, is_datum, is_small
+from tabscribe.grounding.passage import words_of
+from tabscribe.grounding.schema import Schema
+from tabscribe.table import Record, Table
+
+SPOKEN_RATE = 0.1  # a field that texts mention less often is left unsaid
+_STOCK_RATE = 0.8  # of all texts, for a word to be the house style
+_FOREIGN_SMALL_RATE, _FOREIGN_SMALL_LETTERS = 0.05, 5  # what stands in for a list of function words
+_FIELDS_FOR_ANY = 6  # a word that links so many fields, such as "located", links any
+_MIN_COUNT = 2
+_CHANCE = 1e-4  # that a word and a sign meet so often by luck
+_AGAINST_RATE = 0.15
+_ROOT_LETTERS, _ENDING_LETTERS = 4, 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guard:
+    """Words are in lower case. A sign is something that a table may have: a field, a yes or a no, a word in a cell."""
+
+    free: Sequence[str]
+    akin: Sequence[str]  # those that examples used for a header's or a cell's word
+    links: Mapping[str, Sequence[str]]  # by field
+    implications: Mapping[str, Sequence[str]]  # by sign
+
+    def allowed(self, table: Table, schema: Schema) -> set[str]:
+        words = {*self.free, *_header_words(table, schema), *self.implied(table, schema)}
+        words.update(word for field in table.fields for word in self.links.get(field, ()))
+        words.update(word for root in _roots(table, schema) for word in self._akin_by_root.get(root, ()))
+        return words
+
+    def implied(self, table: Table, schema: Schema) -> list[str]:
+        return sorted({word for sign in _signs(table, schema) for word in self.implications.get(sign, ())})
+
+    def within(self, words: Set[str]) -> "Guard":
+        """A guard that allows no others than these, and the words of headers."""
+
+        def kept(lists: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+            return {key: sorted(words & set(own)) for key, own in lists.items() if not words.isdisjoint(own)}
+
+        free, akin = sorted(words & set(self.free)), sorted(words & set(self.akin))
+        return Guard(free=free, akin=akin, links=kept(self.links), implications=kept(self.implications))
+
+    @cached_property
+    def _akin_by_root(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for word in self.akin:
+            for root in _beginnings(word):
+                found[root].append(word)
+        return found
+
+
+def learn_guard(texts: Sequence[Aligned], schema: Schema, english: bool = True) -> Guard:
+    used = [{word.key for sentence in text.sentences for word in sentence if not is_datum(word)} for text in texts]
+    counts = Counter(word for words in used for word in words)
+    free = {word for word, count in counts.items() if _is_function_word(word, count / len(texts), english)}
+    spoken = {name for name, spec in schema.fields.items() if spec.mention_rate >= SPOKEN_RATE}
+    links = learn_links(texts, free, spoken, schema)
+    breadth = Counter(word for words in links.values() for word in words)
+    free |= {word for word, n_fields in breadth.items() if n_fields >= _FIELDS_FOR_ANY} | common_nouns(texts)
+    free |= {word for word, count in counts.items() if count >= _STOCK_RATE * len(texts)} - breadth.keys() - NEGATORS
+    akin: set[str] = set()
+    for text, words in zip(texts, used, strict=True):  # leaves in `used` only the words that want another reason
+        roots = _roots(text.table, schema)
+        words -= free.union(*(links.get(field, ()) for field in text.table.fields))
+        related = {word for word in words if not roots.isdisjoint(_beginnings(word))}
+        akin |= {word for word in related if counts[word] >= _MIN_COUNT}
+        words -= related
+    return Guard(
+        free=sorted(free),
+        akin=sorted(akin),
+        links={field: sorted(words - free) for field, words in sorted(links.items()) if words - free},
+        implications=_implications(texts, used, schema),
+    )
+
+
+def _is_function_word(word: str, rate: float, english: bool) -> bool:
+    if word in NEGATORS or (word in UNITS and not word.isalpha()):
+        return False
+    return is_small(word) or (not english and len(word) <= _FOREIGN_SMALL_LETTERS and rate >= _FOREIGN_SMALL_RATE)
+
+
+def _spoken(table: Table, schema: Schema) -> Iterator[Record]:
+    """A field that is left unsaid is no reason for a word. Nor is a yes/no column, whose header is a claim."""
+    for cell in table:
+        spec = schema.fields.get(cell.field)
+        if not spec or (spec.kind != "flag" and spec.mention_rate >= SPOKEN_RATE):
+            yield cell
+
+
+def _header_words(table: Table, schema: Schema) -> set[str]:
+    headers = (header_words(cell.field) for cell in _spoken(table, schema))
+    return {word for words in headers for word in words if word.isalpha() and word not in NEGATORS}
+
+
+def _cell_words(table: Table, schema: Schema) -> set[str]:
+    cells = (words_of(cell.value) for cell in _spoken(table, schema))
+    return {word for words in cells if NEGATORS.isdisjoint(words) for word in words if word.isalpha()}
+
+
+def _roots(table: Table, schema: Schema) -> set[str]:
+    words = (word for word in _header_words(table, schema) | _cell_words(table, schema) if not is_small(word))
+    return {root for word in words for root in (word, stem(word), word[: max(len(word) - 1, _ROOT_LETTERS)])}
+
+
+def _beginnings(word: str) -> set[str]:
+    ends = range(max(_ROOT_LETTERS, len(word) - _ENDING_LETTERS), len(word))
+    return {word, stem(word), *(word[:end] for end in ends)}
+
+
+def _signs(table: Table, schema: Schema) -> set[str]:
+    signs = {f"word:{word}" for word in _cell_words(table, schema) if not is_small(word)}
+    for cell in table:
+        spec = schema.fields.get(cell.field)
+        signs.add(f"flag:{cell.field}={cell.value}" if spec and spec.kind == "flag" else f"field:{cell.field}")
+    return signs
+
+
+def _implications(texts: Sequence[Aligned], unexplained: Sequence[set[str]], schema: Schema) -> dict[str, list[str]]:
+    """A word that most rows with a sign get, or that many of them get and few other rows.
+
+    A word in a cell implies only a value that the row lacks, as "Ohio" implies the nationality "American". And most
+    pitchers are American, but some are Cuban: a value is not implied where texts often have another in its place.
+    """
+    rivals, firsts = _rivals(texts, schema), {text.table: at for at, text in reversed(list(enumerate(texts)))}
+    said = {at: unexplained[at] | (rivals.keys() & set(words_of(texts[at].text))) for at in firsts.values()}
+    candidates = set().union(*unexplained)
+    counts = Counter(word for words in said.values() for word in words & candidates)
+    having = defaultdict(list)
+    for table, at in firsts.items():
+        for sign in _signs(table, schema):
+            having[sign].append(said[at])
+    found = defaultdict(list)
+    for sign, own in sorted(item for item in having.items() if len(item[1]) > _MIN_COUNT):
+        for word, both in sorted(Counter(word for words in own for word in words & candidates).items()):
+            rate, exclusiveness = both / (len(own) + 1), both / counts[word]
+            is_strong = {
+                "word": rate >= 0.4 and word in rivals and sign != f"word:{word}",
+                "field": rate >= 0.5 or (rate >= 0.25 and exclusiveness >= 0.35),
+                "flag": rate >= 0.08 and exclusiveness >= 0.9,
+            }[sign.partition(":")[0]]
+            if is_strong and both > _MIN_COUNT and _is_beyond_chance(both, len(own), counts[word] / len(firsts)):
+                n_against = sum(word not in words and not words.isdisjoint(rivals.get(word, ())) for words in own)
+                found[sign] += [word] if n_against <= _AGAINST_RATE * both else []
+    return {sign: words for sign, words in found.items() if words}
+
+
+def _rivals(texts: Sequence[Aligned], schema: Schema) -> dict[str, set[str]]:
+    """For each word that is a whole value or list item, the like values of the field that has it most.
+
+    Fields that every row fills are left out: what is known of them is in the cell.
+    """
+    cells = [cell for text in texts for cell in _spoken(text.table, schema)]
+    filled = Counter(cell.field for cell in cells)
+    items = ((cell.field, item) for cell in cells if filled[cell.field] < len(texts) for item in list_items(cell.value))
+    counts = Counter((field, item.lower()) for field, item in items if item.isalpha())
+    values = defaultdict(set)
+    for field, item in counts:
+        values[field].add(item)
+    return {item: values[field] for (field, item), _ in reversed(counts.most_common())}
+
+
+def _is_beyond_chance(hits: int, trials: int, usual_rate: float) -> bool:
+    """By the Chernoff bound on the binomial tail."""
+    rate = hits / trials
+    if rate <= usual_rate:
+        return False
+    misses = (1 - rate) * math.log((1 - rate) / (1 - usual_rate)) if rate < 1 else 0.0
+    return trials * (rate * math.log(rate / usual_rate) + misses) >= -math.log(_CHANCE)

@@ -1,0 +1,223 @@
+"""A table as a pretrained model meets it: a line of symbols to read, and the phrases that its text is made of.
+
+A text is a row of phrases, each a word that the guard allows or a stretch of a cell. The model writes a phrase's
+symbols, as it learned to in pretraining, but what goes on the page is the phrase's own text. So a value keeps
+characters that the tokeniser lacks, and a long one can go by a short form: the model writes "Adolfo Airport", and the
+reader gets the airport's whole name.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from tabscribe.grounding.cells import header_words
+from tabscribe.grounding.english import NEGATORS
+from tabscribe.grounding.guard import SPOKEN_RATE, Guard
+from tabscribe.grounding.guard_words import Word, is_small
+from tabscribe.grounding.passage import words_of
+from tabscribe.grounding.schema import Schema
+from tabscribe.models.pretrained import END_SYMBOL
+from tabscribe.models.pretrained_spelling import Speller, Symbols
+from tabscribe.models.pretrained_styles import AS_TYPED, STYLES
+from tabscribe.table import DERIVED, Record, Table
+from tabscribe.text import to_prose
+from tabscribe.values import parse_flag
+
+MAX_CELLS = 48  # that a text can draw on: the ones whose fields are mentioned most
+MAX_PARTS = 64  # words or clauses of a long cell that it can draw on
+_LONGEST_UNIT = 5  # symbols, beyond which what is always copied whole goes by a short form
+_NEGATION_REACH = 3
+CHUNK = re.compile(r"[$£€¥#]?\w[\w\u0300-\u036f]*(?:[-'’.:&]\w+|,\d{3}\b)*|['’]s\b|-+|\S")
+ITEM = re.compile(r"[^,;|\s](?:[^,;|]*[^,;|\s])?")
+_PAUSES = frozenset(",;:.!?()|/–—")
+_CLOSING = frozenset(",;:.!?)%")
+
+Grain = Literal["whole", "clauses", "words"]  # where a copy of a cell may begin and end
+
+
+@dataclass(frozen=True, kw_only=True)
+class FieldUsage:
+    """How the example texts put one field."""
+
+    grain: Grain = "whole"
+    styles: Sequence[str] = (AS_TYPED,)
+    lower_case: Sequence[str] = ()  # the values and items that texts write so; others keep their capitals
+    stated: Sequence[str] = ()  # those values of a yes/no field that texts usually state
+    most: int = 1  # times that a text says it
+    wordings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by value, the commonest first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Usage:
+    fields: Mapping[str, FieldUsage]
+    new_field: FieldUsage  # as the examples put their rare fields
+    new_field_rate: float  # how often they mention those
+    spellings: Mapping[str, Word]  # of the model's own words, by key
+    english: bool
+    is_tokenised: bool  # the cells are spaced as in a corpus: "paris , france"
+    longest_gap: int = 0  # the most words of its own that a text has in a row
+
+
+@dataclass(frozen=True, eq=False)
+class Phrase:
+    word: Word  # its whole text, and its spacing
+    symbols: Symbols
+    starts: Mapping[int, int]  # where a copy may begin: a place in `symbols`, and the same place in the text
+    stops: Mapping[int, int]
+    cell: Record | None = None
+    is_wording: bool = False  # it states the cell in the examples' words
+
+
+class Run(NamedTuple):
+    """`phrase.symbols[start:stop]`."""
+
+    phrase: Phrase
+    start: int
+    stop: int
+
+    @property
+    def text(self) -> str:
+        return self.phrase.word.text[self.phrase.starts[self.start] : self.phrase.stops[self.stop]]
+
+
+class Menu(NamedTuple):
+    """What a text about one table can be made of."""
+
+    source: Symbols
+    phrases: Sequence[Phrase]
+    required: frozenset[Record]
+    most: Mapping[Record, int]  # times that each cell may be said
+    inside: Mapping[Record, Set[Record]]  # the cells that saying one says too
+
+
+def with_names(table: Table) -> list[Record]:
+    """The cells, row by row. A row whose name is in none of its cells gets one, as it does from the aligner."""
+    rows: dict[str, list[Record]] = {}
+    for cell in table:
+        rows.setdefault(cell.entity, []).append(cell)
+    for entity, row in rows.items():
+        if entity and all(cell.value != entity for cell in row):
+            row.insert(0, Record(entity, "name", entity, DERIVED))
+    return [cell for row in rows.values() for cell in row]
+
+
+def contained(cells: Sequence[Record]) -> dict[Record, set[Record]]:
+    """For each cell, those whose words are all among its own, as a name's are among a full name's."""
+    words = {cell: set(words_of(cell.value)) for cell in cells[: 2 * MAX_CELLS] if cell.value[0].isalpha()}
+    words = {cell: own for cell, own in words.items() if parse_flag(cell.value) is None}
+    return {cell: {other for other in words if other != cell and words[other] < own} for cell, own in words.items()}
+
+
+class Phrasebook:
+    def __init__(self, schema: Schema, guard: Guard, usage: Usage, speller: Speller) -> None:
+        self.schema, self.guard, self.usage, self.speller = schema, guard, usage, speller
+        self.own_word = lru_cache(maxsize=16384)(self._own_word)
+        self._order = {name: place for place, name in enumerate(schema.fields)}
+
+    def rate(self, cell: Record) -> float:
+        spec = self.schema.fields.get(cell.field)
+        return 1.0 if cell.value == cell.entity else spec.mention_rate if spec else self.usage.new_field_rate
+
+    def is_required(self, cell: Record) -> bool:
+        spec = self.schema.fields.get(cell.field)
+        return spec.required or cell.value in self._field_usage(cell).stated if spec else self.rate(cell) > 0.5
+
+    def spoken_cells(self, table: Table, required: Set[Record] = frozenset()) -> list[Record]:
+        """The cells that a text may say, in an order that the order of the columns does not affect."""
+        cells = [c for c in with_names(table) if c in required or self.is_required(c) or self.rate(c) >= SPOKEN_RATE]
+        cells = sorted(dict.fromkeys(cells), key=lambda cell: (cell not in required, -self.rate(cell)))[:MAX_CELLS]
+        rows = {entity: place for place, entity in enumerate(table.rows)}
+        last = len(self._order)
+        return sorted(cells, key=lambda c: (rows[c.entity], c.value != c.entity, self._order.get(c.field, last), c))
+
+    def menu(self, table: Table, cells: Mapping[Record, Sequence[Phrase]], required: Set[Record]) -> Menu:
+        """The source reads "price: $5; colour? red", where a colon asks for the cell and a question mark offers it."""
+        spell = self.speller.spell
+        cells = {cell: phrases for cell, phrases in cells.items() if phrases}
+        source: list[int] = []
+        shown: set[Symbols] = set()
+        for cell, phrases in cells.items():
+            if cell.value == cell.entity:
+                source += spell("|") + phrases[0].symbols + spell(":", True)
+            elif cell in required or phrases[0].symbols not in shown:
+                shown.add(phrases[0].symbols)
+                source += [symbol for word in header_words(cell.field) if word.isalpha() for symbol in spell(word)]
+                source += spell(":" if cell in required else "?", True) + phrases[0].symbols + spell(";", True)
+        source += [symbol for word in self.guard.implied(table, self.schema) for symbol in self.own_word(word).symbols]
+        phrases = [phrase for own in cells.values() for phrase in own]
+        phrases += map(self.own_word, sorted(self.guard.allowed(table, self.schema)))
+        most = {cell: self._field_usage(cell).most for cell in cells}
+        return Menu((*source, END_SYMBOL), phrases, frozenset(cells.keys() & required), most, contained(list(cells)))
+
+    def _own_word(self, key: str) -> Phrase:
+        word = self.usage.spellings.get(key) or Word(key)
+        symbols = self.speller.spell(word.text, word.joins_left and not word.text[0].isalnum())
+        return Phrase(word, symbols, {0: 0}, {len(symbols): len(word.text)})
+
+    def _field_usage(self, cell: Record) -> FieldUsage:
+        return self.usage.fields.get(cell.field, self.usage.new_field)
+
+    def phrases(self, cells: Sequence[Record]) -> dict[Record, list[Phrase]]:
+        """For each cell the ways to say it, of which the model reads the first."""
+        meanings: dict[Symbols, str] = {}
+        return {cell: list(self._phrases(cell, meanings)) for cell in cells}
+
+    def _phrases(self, cell: Record, meanings: dict[Symbols, str]) -> Iterator[Phrase]:
+        usage, spec = self._field_usage(cell), self.schema.fields.get(cell.field)
+        if not (spec and spec.kind == "flag"):
+            value = to_prose(cell.value) if self.usage.is_tokenised else " ".join(cell.value.split())
+            value = ITEM.sub(lambda item: item[0].lower() if item[0] in usage.lower_case else item[0], value)
+            texts = [text for style in usage.styles if (text := STYLES[style](value))] or [value]
+            for place, text in enumerate(dict.fromkeys(texts)):
+                yield self._copy(text, cell, "whole" if place else usage.grain, meanings)
+        for text in usage.wordings.get(cell.value, ()):
+            symbols = self._spell(list(CHUNK.finditer(text)))
+            yield Phrase(Word(text), symbols, {0: 0}, {len(symbols): len(text)}, cell, is_wording=True)
+
+    def _copy(self, text: str, cell: Record, grain: Grain, meanings: dict[Symbols, str]) -> Phrase:
+        chunks = list(CHUNK.finditer(text))
+        firsts, lasts = cuts([chunk[0].lower() for chunk in chunks], grain)
+        symbols: Symbols = ()
+        starts, stops = {}, {}
+        for first, last in list(pairwise(sorted(firsts | lasts)))[:MAX_PARTS]:
+            if first in firsts:
+                starts[len(symbols)] = chunks[first].start()
+            symbols += self._short_form(chunks[first:last], meanings)
+            if last in lasts:
+                stops[len(symbols)] = chunks[last - 1].end()
+        last_stop = max(stops)
+        starts = {place: at for place, at in starts.items() if place < last_stop}
+        return Phrase(Word(text), symbols[:last_stop], starts, stops, cell)
+
+    def _short_form(self, chunks: Sequence[re.Match[str]], meanings: dict[Symbols, str]) -> Symbols:
+        """Symbols for words that are copied together. No other words of the table get the same."""
+        text = chunks[0].string[chunks[0].start() : chunks[-1].end()].lower()
+        symbols = self._spell(chunks[: _LONGEST_UNIT + 1])
+        if len(symbols) > _LONGEST_UNIT and len(words := [chunk for chunk in chunks if chunk[0] not in _PAUSES]) > 2:
+            last_words = words[-2:] if is_small(words[-2][0]) or words[-2][0].isdecimal() else words[-1:]
+            symbols = self._spell([words[0], *last_words])
+        if meanings.setdefault(symbols, text) != text:
+            symbols = self.speller.stand_in(text)
+        return symbols
+
+    def _spell(self, chunks: Sequence[re.Match[str]]) -> Symbols:
+        return tuple(symbol for chunk in chunks for symbol in self.speller.spell(chunk[0], chunk[0] in _CLOSING))
+
+
+def cuts(chunks: Sequence[str], grain: Grain) -> tuple[set[int], set[int]]:
+    """The chunks at which a copy may begin, and those before which it may end. It never sheds a "not"."""
+    firsts, lasts = {0}, {len(chunks)}
+    is_joint = [chunk in _PAUSES or (chunk in ("and", "or") and len(chunks) <= 16) for chunk in chunks]
+    for index, chunk in enumerate(chunks if grain != "whole" else ()):
+        after_joint, before_joint = index == 0 or is_joint[index - 1], is_joint[index + 1 : index + 2] != [False]
+        is_loose = grain == "words" and not is_small(chunk)
+        if not is_joint[index]:
+            is_denied = not NEGATORS.isdisjoint(chunks[max(index - _NEGATION_REACH, 0) : index])
+            if (after_joint or is_loose) and not (is_denied and chunks[index - 1] not in _PAUSES):
+                firsts.add(index)
+            if before_joint or (is_loose and chunk not in NEGATORS):
+                lasts.add(index + 1)
+    return firsts, lasts
