@@ -1,24 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint
 
-demo: setup
+demo: .venv/has-tabscribe
 	$(BIN)/tabscribe write examples/restaurants.csv
 	@echo
 	$(BIN)/tabscribe write examples/basketball.csv --entity name
 
-test: setup
+test: .venv/has-dev-tools
 	$(BIN)/pytest -q
 
-lint: setup
+lint: .venv/has-dev-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-setup: .venv/installed
-
-.venv/installed: pyproject.toml requirements-dev.txt
+.venv/has-tabscribe: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements-dev.txt -e .
-	touch $@
+	$(INSTALL) .
+	@touch $@
+
+.venv/has-dev-tools: .venv/has-tabscribe
+	$(INSTALL) '.[dev]'
+	@touch $@

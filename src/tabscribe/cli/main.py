@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log, handler = logging.getLogger("tabscribe"), logging.StreamHandler()
     handler.setFormatter(_Formatter())
     log.addHandler(handler)
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)  # one voice under torchrun
     try:
         status: int = args.run(args)
         sys.stdout.flush()
