@@ -1,7 +1,9 @@
 import asyncio
+import threading
 
 import pytest
 
+from tabscribe.web import batching
 from tabscribe.web.batching import Batcher, BusyError
 
 
@@ -26,6 +28,31 @@ def run(requests, *, batch_size=8, queue_size=100):
 
 def test_requests_that_wait_together_share_a_batch():
     assert run([[1], [2, 3], [], [4]]) == ([[2], [4, 6], [], [8]], [[1, 2, 3, 4]])
+
+
+def test_clients_that_began_apart_come_to_share_one_batch(monkeypatch):
+    monkeypatch.setattr(batching, "_PATIENCE", 1e9)
+    monkeypatch.setattr(batching, "_MOST_PATIENCE_SECONDS", 30)
+    batches, both_asked = [], threading.Event()
+
+    def work(names):
+        batches.append(sorted(names))
+        both_asked.wait(30)
+        return names
+
+    async def ask():
+        batcher = Batcher(work, batch_size=8, queue_size=8)
+        early = asyncio.create_task(batcher.submit(["early"]))
+        while not batches:
+            await asyncio.sleep(0)
+        late = asyncio.create_task(batcher.submit(["late"]))
+        await asyncio.sleep(0)
+        both_asked.set()
+        await early
+        await asyncio.gather(batcher.submit(["early again"]), late)
+
+    asyncio.run(ask())
+    assert batches == [["early"], ["early again", "late"]]
 
 
 def test_a_small_request_does_not_wait_for_a_large_one():

@@ -1,13 +1,18 @@
 """One model for many requests: whatever arrives while a batch runs makes the next batch."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
+
+_PATIENCE = 0.3  # the share of a batch's time to wait after it for more requests
+_MOST_PATIENCE_SECONDS = 0.03
 
 
 class BusyError(Exception):
@@ -31,6 +36,7 @@ class Batcher(Generic[Task, Answer]):
         self._queue: deque[_Request[Task, Answer]] = deque()
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="tabscribe-model")
         self._running: asyncio.Task[None] | None = None
+        self._arrival = asyncio.Event()
         self.queued = 0  # tasks of the requests that have no answer yet
 
     async def submit(self, tasks: Sequence[Task]) -> list[Answer]:
@@ -41,6 +47,7 @@ class Batcher(Generic[Task, Answer]):
             raise BusyError
         request = _Request[Task, Answer](tasks)
         self._queue.append(request)
+        self._arrival.set()
         if self._running is None or self._running.done():
             self._running = asyncio.create_task(self._drain())
         self.queued += len(tasks)
@@ -51,12 +58,22 @@ class Batcher(Generic[Task, Answer]):
 
     async def _drain(self) -> None:
         while self._queue:
-            batch = self._next_batch()
+            batch, began = self._next_batch(), time.monotonic()
             await self._run(batch)
+            n_clients = len({*batch, *self._queue})
             for request in batch:
                 if not request.done.done() and not request.waiting:
                     request.done.set_result(request.answers)
             self._queue = deque(request for request in self._queue if not request.done.done())
+            await self._wait_for(n_clients, min(_PATIENCE * (time.monotonic() - began), _MOST_PATIENCE_SECONDS))
+
+    async def _wait_for(self, n_requests: int, seconds: float) -> None:
+        """Clients that were just answered tend to ask again at once, and one batch costs much less than two halves."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while len(self._queue) < min(n_requests, self._batch_size):
+                    self._arrival.clear()
+                    await self._arrival.wait()
 
     def _next_batch(self) -> dict[_Request[Task, Answer], list[Task]]:
         """Requests take turns, a task each, so that one row does not wait behind a thousand."""

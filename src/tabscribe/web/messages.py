@@ -16,7 +16,7 @@ Tables = Annotated[
     list[dict[str, Any] | list[dict[str, Any]]],
     Field(description="Each is a row, a list of rows or nested JSON, as in a JSON file. None is ever a file's name."),
 ]
-_ROW = {"name": "Blue Heron", "eatType": "pub", "food": "Thai", "area": "riverside"}
+_ROW: dict[str, Any] = {"name": "Blue Heron", "eatType": "pub", "food": "Thai", "area": "riverside"}
 
 
 class Reply(JSONResponse):
@@ -33,13 +33,15 @@ class _Strict(BaseModel):
 class Reading(_Strict):
     """How to read the tables. These are the command's options of the same names."""
 
-    text: Name | None = Field(None, description="A column of texts, which is not read as a cell.")
-    group: Name | None = Field(None, description="Rows that agree in this column make one table.")
-    entity: Name | None = Field(None, description="The column that names each row of a table of many rows.")
-    ignore: tuple[Name, ...] = Field((), description="Columns to keep out of the texts.", max_length=1000)
-    rename: dict[Name, Name] = Field({}, description="The model's name for a column, by its header.", max_length=1000)
-    dates: Literal["day-first", "month-first"] | None = Field(None, description="How to read 01/02/2024.")
-    decimal: Literal["point", "comma"] | None = Field(None, description="The decimal mark in 1,234.")
+    text: Name | None = Field(default=None, description="A column of texts, which is not read as a cell.")
+    group: Name | None = Field(default=None, description="Rows that agree in this column make one table.")
+    entity: Name | None = Field(default=None, description="The column that names each row of a table of many rows.")
+    ignore: tuple[Name, ...] = Field(default=(), description="Columns to keep out of the texts.", max_length=1000)
+    rename: dict[Name, Name] = Field(
+        default={}, description="The model's name for a column, by its header.", max_length=1000
+    )
+    dates: Literal["day-first", "month-first"] | None = Field(default=None, description="How to read 01/02/2024.")
+    decimal: Literal["point", "comma"] | None = Field(default=None, description="The decimal mark in 1,234.")
 
     def to_options(self) -> ReadOptions:
         return ReadOptions(**self.model_dump())
@@ -48,10 +50,10 @@ class Reading(_Strict):
 class Wishes(_Strict):
     """How to steer the texts. A model refuses those that it cannot honour."""
 
-    variants: int = Field(1, ge=1, le=10, description="Different texts for each table.")
-    length: int | None = Field(None, ge=1, le=2000, description="About how many words a report should have.")
-    require: tuple[Name, ...] = Field((), description="Fields or entities to speak of.", max_length=100)
-    exclude: tuple[Name, ...] = Field((), description="Fields or entities to leave out.", max_length=100)
+    variants: int = Field(default=1, ge=1, le=10, description="Different texts for each table.")
+    length: int | None = Field(default=None, ge=1, le=2000, description="About how many words a report should have.")
+    require: tuple[Name, ...] = Field(default=(), description="Fields or entities to speak of.", max_length=100)
+    exclude: tuple[Name, ...] = Field(default=(), description="Fields or entities to leave out.", max_length=100)
 
 
 class WriteRequest(_Strict):
@@ -100,7 +102,7 @@ class Result(BaseModel):
     text: str = Field(description="Empty if the table could not be used. A finding then says why.")
     spans: list[Span]
     findings: list[Finding]
-    variants: list["Result"] = Field([], description="Further texts, when several were asked for.")
+    variants: list["Result"] = Field(default=[], description="Further texts, when several were asked for.")
 
 
 class Results(BaseModel):
