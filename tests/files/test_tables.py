@@ -89,7 +89,13 @@ def test_group_alone_names_rows_by_a_name_column_or_by_number(read_file):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [("m1,Bo,1,9", "has 4 cells"), (",Bo,1", "'match' is empty"), ("m1,Ann,1", "a second row")]
+    ("row", "cause"),
+    [
+        ("m1,Bo,1,9", "has 4 cells"),
+        (",Bo,1", "'match' is empty"),
+        ("m1,Ann,1", "a second row"),
+        ("x,m1,Bo,1", "4 cells"),
+    ],
 )
 def test_a_bad_row_spoils_its_own_group_only(read_file, row, cause):
     bad, sound = read_file(f"match,player,goals\nm1,Ann,2\n{row}\nm2,Cy,0\n", group="match", entity="player")

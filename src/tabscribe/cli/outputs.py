@@ -23,7 +23,7 @@ from tabscribe.table import Example
 log = logging.getLogger(__name__)
 
 _Pairs = Iterable[tuple[Example, Result]]
-_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
+_SUFFIXES = {"text": (".txt",), "jsonl": (".jsonl", ".ndjson", ".json"), "csv": (".csv",), "html": (".html", ".htm")}
 _NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".docx", ".pdf")
 _MOST_REPORTED = 100  # tables whose findings are listed on standard error
 
@@ -31,6 +31,7 @@ _MOST_REPORTED = 100  # tables whose findings are listed on standard error
 def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument("--format", choices=formats, help="default: by the ending of FILE, or else text")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="default: standard output")
+    parser.set_defaults(formats=formats)
 
 
 def emit(pairs: _Pairs, args: argparse.Namespace, *, annotate: bool = False) -> int:
@@ -39,7 +40,9 @@ def emit(pairs: _Pairs, args: argparse.Namespace, *, annotate: bool = False) -> 
     With `annotate`, the texts are the user's own and the findings are the point, so the text format lists those.
     """
     path: Path | None = args.output
-    form = args.format or _FORMAT_OF_SUFFIX.get(path.suffix.lower() if path else "", "text")
+    form = args.format or next(
+        (name for name in args.formats if path and path.suffix.lower() in _SUFFIXES[name]), "text"
+    )
     if path:
         _check_destination(path, [args.tables, getattr(args, "texts", None)])
     tally = _Tally(lists_findings=form == "csv" or (form == "text" and not annotate))
@@ -47,7 +50,7 @@ def emit(pairs: _Pairs, args: argparse.Namespace, *, annotate: bool = False) -> 
     with _destination(path, "utf-8-sig" if form == "csv" else "utf-8") as file:
         pairs = iter(pairs)
         first = list(islice(pairs, 1))  # input that is refused outright should leave no half of a page behind
-        pairs = tally.watch(chain(first, pairs))
+        pairs = tally.watch(_with_progress(chain(first, pairs), file))
         if form == "text":
             pieces = _annotated(pairs, file) if annotate else _texts(pairs, file)
         elif form == "html":
@@ -91,6 +94,15 @@ class _Tally:
         return f"{count(self.texts, 'text')}, {self.with_findings or 'none'} with findings{unread}"
 
 
+def _with_progress(pairs: _Pairs, file: IO[str]) -> _Pairs:
+    """A running count on the terminal, unless the results themselves appear there."""
+    if file.isatty() or not sys.stderr.isatty():
+        return pairs
+    from tqdm import tqdm
+
+    return tqdm(pairs, unit=" texts", delay=1, leave=False)
+
+
 def _has_color(file: IO[str]) -> bool:
     return file.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
@@ -131,16 +143,17 @@ def _check_destination(path: Path, inputs: Iterable[str | Path | None]) -> None:
 
 @contextmanager
 def _destination(path: Path | None, encoding: str) -> Iterator[IO[str]]:
-    if path is None or str(path) == "-":
-        yield _standard_output(sys.stdout)
-        return
     try:
+        if path is None or str(path) == "-":
+            yield _standard_output(sys.stdout)
+            sys.stdout.flush()
+            return
         with _replacing(path) as writable, writable.open("w", encoding=encoding, errors="replace", newline="") as file:
             yield file
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise DataError(f"{path}: cannot be written ({error.strerror}). Give -o a file in a folder of yours.") from None
+        raise DataError(f"{path or 'Output'}: cannot be written ({error.strerror}). Give -o another place.") from None
 
 
 def _standard_output(file: TextIO) -> TextIO:

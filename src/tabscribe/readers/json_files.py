@@ -77,8 +77,9 @@ def _unwrapped(data: Any, name: str) -> Iterator[Row]:
     """The tables of {"shops": [...]}, of {"count": 2, "data": [...]}, or of columns. Any other object is one table."""
     lists = [key for key, value in data.items() if isinstance(value, list)] if isinstance(data, dict) else []
     is_wrapper = len(lists) == 1 and (len(data) == 1 or lists[0] in _LIST_KEYS)
-    items = data[lists[0]] if is_wrapper and all(isinstance(item, dict) for item in data[lists[0]]) else None
-    if items is None and not (items := transposed(data)):
+    if is_wrapper and all(isinstance(item, dict) for item in data[lists[0]]):
+        items = data[lists[0]]
+    elif not (items := transposed(data)):
         yield Row(name, data)
     yield from (Row(f"{name}, item {number}", item) for number, item in enumerate(items, 1))
 

@@ -72,28 +72,34 @@ class Flattener:
         """Add an object's values to an entity. `prefix` leads to it from its row, and `path` from the top."""
         if depth > limits.NESTING:
             raise BadRowError(f"is nested deeper than the limit of {limits.NESTING} levels. Flatten it")
+        is_left_out = self._columns.is_left_out
+        inner: list[tuple[str, Any]] = []
         for key, value in data.items():
             key = str(key).strip()
-            if self._columns.is_left_out(key) or (
-                path and any(map(self._columns.is_left_out, (path + key, prefix + key)))
-            ):
+            if is_left_out(key) or (path and (is_left_out(path + key) or is_left_out(prefix + key))):
                 continue
             if type(value) is str:
                 self._add_cell(entity, prefix + key, value)
-            elif _is_row_list(value := native(value)):
-                for number, row in enumerate(item for item in value if item is not None):
-                    self._add_inner_row(_checked(row), f"{key} {number + 1}", key, entity, f"{path}{key}.", depth + 1)
-            elif _is_row_index(value):
-                for name, row in value.items():
-                    if not self._columns.is_left_out(name := str(name)):
-                        under = name if self._name(row) else key
-                        self._add_inner_row(row, name, under, entity, f"{path}{key}.", depth + 1)
-            elif not isinstance(value, Mapping):
-                self._add_list_or_cell(entity, prefix + key, value, depth)
-            elif (holds_rows(data) or holds_rows(value)) and self._name(value):
-                self._add_inner_row(value, key, key, entity, f"{path}{key}.", depth + 1)
+            elif _is_row_list(value := native(value)) or isinstance(value, Mapping):
+                inner.append((key, value))
             else:
+                self._add_list_or_cell(entity, prefix + key, value, depth)
+        among_rows = bool(inner) and holds_rows(data)
+        for key, value in inner:
+            for row, fallback, under in (rows := self._rows_in(key, value, among_rows)):
+                self._add_inner_row(row, fallback, under, entity, f"{path}{key}.", depth + 1)
+            if not rows:
                 self._add_object(value, entity, f"{prefix}{key}.", f"{path}{key}.", depth + 1)
+
+    def _rows_in(self, key: str, value: Any, among_rows: bool) -> list[tuple[Mapping[Any, Any], str, str]]:
+        """Each row in a list or an object, with a name in case it has none, and what it is listed under."""
+        if not isinstance(value, Mapping):
+            rows = (_checked(row) for row in value if row is not None)
+            return [(row, f"{key} {number}", key) for number, row in enumerate(rows, 1)]
+        if _is_row_index(value):
+            named = ((str(name), row) for name, row in value.items() if not self._columns.is_left_out(str(name)))
+            return [(row, name, name if self._name(row) else key) for name, row in named]
+        return [(value, key, key)] if (among_rows or holds_rows(value)) and self._name(value) else []
 
     def _add_inner_row(
         self, row: Mapping[Any, Any], fallback: str, under: str, parent: str, path: str, depth: int

@@ -8,11 +8,12 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeVar
 
+from tabscribe.errors import DataError
 from tabscribe.readers import e2e, limits, rotowire
 from tabscribe.readers.cells import BadRowError, as_typed, cell_text
 from tabscribe.readers.columns import Columns, texts_in
 from tabscribe.readers.nested import Flattener, holds_rows
-from tabscribe.table import Example, Record, Table
+from tabscribe.table import Example, Table
 
 _Item = TypeVar("_Item")
 
@@ -41,7 +42,7 @@ def _example(rows: Sequence[Row], columns: Columns, *, is_row: bool = False) -> 
     """The Example for rows that belong together. One bad row spoils it: a report on the others could be false."""
     first = rows[0]
     flattener = Flattener(columns)
-    row = first
+    add, row = flattener.add if is_row else flattener.add_row, first
     try:
         if is_row and not first.problem and is_data_set(first.data):
             example = _data_set_example(first, columns)
@@ -50,7 +51,7 @@ def _example(rows: Sequence[Row], columns: Columns, *, is_row: bool = False) -> 
             for row in rows:
                 if row.problem:
                     raise BadRowError(row.problem)
-                flattener.add(row.data) if is_row else flattener.add_row(row.data)
+                add(row.data)
                 texts += texts_in(columns.pick(row.data, columns.options.text))
             example = Example(flattener.table(), tuple(dict.fromkeys(texts)), first.origin, "", _as_given(rows))
         if len(example.table) > limits.TABLE_CELLS:
@@ -76,7 +77,7 @@ def _data_set_example(row: Row, columns: Columns) -> Example:
     if isinstance(data, Mapping) and columns.options.text:
         example = replace(example, texts=texts_in(columns.pick(data, columns.options.text)))
     if columns.options.ignore or columns.options.text:
-        kept: Iterable[Record] = (record for record in example.table if not columns.is_left_out(record.field))
+        kept = (record for record in example.table if not columns.is_left_out(record.field))
         example = replace(example, table=Table(tuple(kept)))
     return example
 
@@ -107,14 +108,18 @@ def _groups(rows: Iterable[Row], columns: Columns) -> Iterator[list[Row]]:
 
     They are sorted in a private temporary database, which spills to disk, so that memory stays flat.
     """
-    with closing(sqlite3.connect("", check_same_thread=False)) as database:
-        database.execute("CREATE TABLE rows (name TEXT, row BLOB)")
-        database.executemany(
-            "INSERT INTO rows VALUES (?, ?)", ((name, pickle.dumps(row)) for name, row in _with_groups(rows, columns))
-        )
-        in_order = database.execute("SELECT MIN(rowid) OVER (PARTITION BY name), row FROM rows ORDER BY 1, rowid")
-        for _, group in groupby(in_order, key=lambda found: found[0]):
-            yield _up_to_the_limit(pickle.loads(row) for _, row in group)
+    try:
+        with closing(sqlite3.connect("", check_same_thread=False)) as database:
+            database.execute("CREATE TABLE rows (name TEXT, row BLOB)")
+            database.executemany(
+                "INSERT INTO rows VALUES (?, ?)",
+                ((name, pickle.dumps(row)) for name, row in _with_groups(rows, columns)),
+            )
+            in_order = database.execute("SELECT MIN(rowid) OVER (PARTITION BY name), row FROM rows ORDER BY 1, rowid")
+            for _, group in groupby(in_order, key=lambda found: found[0]):
+                yield _up_to_the_limit(pickle.loads(row) for _, row in group)
+    except sqlite3.OperationalError as error:
+        raise DataError(f"The rows cannot be grouped ({error}). Make room in the temporary folder.") from None
 
 
 def _with_groups(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[str, Row]]:
@@ -127,7 +132,10 @@ def _with_groups(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[str, R
             named, row = "", row._replace(problem=f"{column!r} {error}")
         if not named and not row.problem:
             row = row._replace(problem=f"{column!r} is empty, so its table is unknown. Fill it in on every row")
-        name = named or name
+        # In a row whose cells have slipped, the group's name may stand in another column.
+        cells = row.data.values() if row.problem and name and isinstance(row.data, dict) else ()
+        has_slipped = any(str(cell).casefold() == name for cell in cells)
+        name = name if has_slipped or not named else named
         yield name, row
 
 
