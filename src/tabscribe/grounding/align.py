@@ -11,14 +11,16 @@ from tabscribe.grounding.cast import Actor, Cast
 from tabscribe.grounding.cues import Amounts
 from tabscribe.grounding.dates import Dates
 from tabscribe.grounding.domain import Domain
-from tabscribe.grounding.names import Parts, unknown_names
+from tabscribe.grounding.names import unknown_names
 from tabscribe.grounding.naming import Naming
 from tabscribe.grounding.numerals import find_numerals
+from tabscribe.grounding.parts import Parts
 from tabscribe.grounding.passage import Mention, Passage
 from tabscribe.grounding.phrases import PhraseFinder, Place
 from tabscribe.grounding.rows import Rows
 from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
+from tabscribe.grounding.superlatives import SIGNS, judge_superlatives
 from tabscribe.table import Table
 
 __all__ = ["Aligner", "Mention"]
@@ -73,6 +75,8 @@ class Aligner:
                 index.amounts.judge(scene, numeral)
         self._domain.excuse(scene)
         if index.naming:
+            if not SIGNS.keys().isdisjoint(passage.words):
+                judge_superlatives(scene, index.amounts)
             blame_names(scene)
             index.naming.add_mentions(scene)
         mark_echoes(scene)

@@ -3,6 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 from enum import IntEnum
 
+from tabscribe.grounding.english import FALLS
 from tabscribe.grounding.numerals import Numeral
 from tabscribe.grounding.passage import Passage
 
@@ -25,6 +26,11 @@ def fit(passage: Passage, numeral: Numeral, number: Decimal | None) -> Fit:
     if stated == number:
         return Fit.EXACT
     before = passage.word(numeral.first - 1)
+    if stated == -number and number < 0:  # "fell 3%", "3 below zero"
+        around = passage.words[max(numeral.first - 3, 0) : numeral.last + 2]
+        return Fit.NONE if FALLS.isdisjoint(around) else Fit.LOOSE
+    if passage.word(numeral.last) == "s" and 0 <= number - stated < 10 and stated >= 1000:  # "the 1930s"
+        return Fit.LOOSE
     lead = numeral.first - 1 - (before in ("$", "£", "€", "¥"))
     hedges = {passage.word(lead), f"{passage.word(lead - 1)} {passage.word(lead)}"}
     # "Over 38 minutes" is a length of time, not a bound; a bound is a round number or a near one.

@@ -6,6 +6,7 @@ Echoes stay in the alignment, so that no training text keeps them. The checker l
 from collections.abc import Iterator, Sequence
 
 from tabscribe.grounding.cast import Actor
+from tabscribe.grounding.numerals import is_number_word
 from tabscribe.grounding.passage import Mention, Passage
 from tabscribe.grounding.rows import cell_number
 from tabscribe.grounding.scene import Scene, Statement
@@ -86,4 +87,7 @@ def _continues(passage: Passage, end: int, earlier: Mention, first: int, mention
     """As in "last place in the Western Conference" and "the Bulls (30-18)": one unsupported statement in parts."""
     if not earlier.verdict == mention.verdict == "unsupported" or mention.form == "date" or first - end > 2:
         return False
-    return _LINKS.issuperset(passage.words[end:first]) and passage.words[end:first] != ["the"]
+    between = passage.words[end:first]
+    if is_number_word(passage.words[end - 1]) and earlier.form != "claim":
+        return not between
+    return _LINKS.issuperset(between) and between != ["the"]

@@ -1,6 +1,5 @@
 """Who a passage speaks of: the rows that it names, and which of them a number or a claim can be about."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +7,13 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 
 from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, PREPOSITIONS, stem
+from tabscribe.grounding.numerals import ORDINALS, is_number_word
 from tabscribe.grounding.passage import Form, Passage
 from tabscribe.grounding.rows import Rows
 
 _CLAUSE_MARKS = frozenset({",", ";", ":", "—", "and"})
-_OPENS_AMOUNT = re.compile(
-    r"\d|(?:an?|no|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|along|to|plus)$"
-)
+_BOUNDARIES = _CLAUSE_MARKS | CLAUSE_OPENERS | {"(", ")"}
+_GOES_ON = frozenset({"a", "an", "no", "along", "to", "plus"})  # after a comma, these continue a list of amounts
 _PLAIN_VERBS = frozenset({"had", "has", "was", "is", "were", "went", "put", "shot", "led", "came", "also"})
 _HOLDING = frozenset(map(stem, ("held", "hold", "limit", "force", "kept", "keep", "restrict")))
 _MAX_LEAD = 7
@@ -56,9 +55,11 @@ class Cast:
         for sentence in self._passage.sentences:
             starts, depth = [sentence.start], 0
             for index in sentence[1:]:
-                word, after = words[index], self._passage.word(index + 1)
-                depth = max(depth + (word == "(") - (word == ")"), 0)
-                is_listing = (_OPENS_AMOUNT.match(after) and word != ";") or (index in ends and index + 1 in self.at)
+                if (word := words[index]) not in _BOUNDARIES:
+                    continue
+                after, depth = self._passage.word(index + 1), max(depth + (word == "(") - (word == ")"), 0)
+                is_amount = word != ";" and (after in _GOES_ON or is_number_word(after or "-"))
+                is_listing = is_amount or (index in ends and index + 1 in self.at)
                 is_break = word in _CLAUSE_MARKS and not is_listing and after != "and"
                 if not depth and (is_break or (word in CLAUSE_OPENERS and not self._is_idiom(index))):
                     starts.append(index)
@@ -69,6 +70,8 @@ class Cast:
     def _is_idiom(self, index: int) -> bool:
         """In "as well as" and "that span" no clause begins."""
         word, before, after = (self._passage.word(index + offset) for offset in (0, -1, 1))
+        if word == "after":  # "after three quarters", "after the first half"
+            return is_number_word(after or "-") or (after == "the" and self._passage.word(index + 2) in ORDINALS)
         if word == "that":
             return before in PREPOSITIONS
         return word == "as" and not {"well", "many", "much"}.isdisjoint((before, after))
@@ -93,7 +96,8 @@ class Cast:
     def _opens_clause(self, actor: Actor, previous: Actor | None) -> bool:
         """Whether only such words as "the", "meanwhile" or "veteran guard" come before the actor in its clause."""
         passage, start = self._passage, self.clause_at[actor.first].start
-        if previous and previous.first >= start and previous.kind == actor.kind:
+        is_second = previous and previous.first >= start and previous.kind == actor.kind
+        if is_second or passage.words[actor.first] in ("him", "them"):
             return False
         lead = passage.words[start : min(actor.first, start + _MAX_LEAD)]
         is_new = start == passage.sentence_at[start].start

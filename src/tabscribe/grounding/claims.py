@@ -37,6 +37,10 @@ def judge_claim(scene: Scene, claim: Claim, match: Match) -> None:
         truth = None
     elif is_denied and truth is not None:
         truth = not truth
+    sentence = passage.sentence_at[first]
+    is_member = claim.row in scene.rows.of_kind and not scene.rows.other(scene.rows.of_kind[claim.row][0])
+    if is_member and truth is False and not any(a.first in sentence for a in cast.reach(match.first, claim.row)):
+        truth = None  # it may be about somebody else
     if is_name and truth is not False:
         return
     scene.stated[first] = ""
@@ -49,8 +53,8 @@ def judge_claim(scene: Scene, claim: Claim, match: Match) -> None:
     if truth is None:
         scene.vague.add(first)
     elif is_name:
-        scene.misplaced.add(passage.sentence_at[first])
-    elif not truth and passage.sentence_at[first] in scene.misplaced:
+        scene.misplaced.add(sentence)
+    elif not truth and sentence in scene.misplaced:
         scene.echoes.add(first)
 
 

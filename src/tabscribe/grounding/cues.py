@@ -1,5 +1,6 @@
 """Judging the numbers that no pattern explains, by the header words, cues and units beside them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
@@ -14,10 +15,15 @@ from tabscribe.grounding.passage import Passage
 from tabscribe.grounding.rows import cell_number
 from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
-from tabscribe.table import Record, Table
+from tabscribe.table import DERIVED, Record, Table
 
 _AFTER, _BEFORE = 2, 4  # how many words away a cue may stand
+_CLAUSE_REACH = 8
 _MAX_CELL = 2000
+_MAX_FAR = 50
+_SMALL = 20  # a number up to this equals some cell by chance too often
+_EXTENTS = frozenset({"h", "min", "week", "month", "yr", "km", "mi"})
+_AREAS = {"ft": "sqft", "m": "sqm"}
 
 
 class Amount(NamedTuple):
@@ -34,41 +40,86 @@ class Amounts:
     """A table's numbers. Those of fields that patterns speak for are left to the patterns."""
 
     def __init__(self, schema: Schema, table: Table, patterned: frozenset[str]) -> None:
-        self._by_row: dict[str, list[Amount]] = {}
-        self._by_number: dict[Decimal, list[Amount]] = {}
+        self._by_row: dict[str, list[Amount]] = defaultdict(list)
+        self._by_field: dict[str, list[Amount]] = defaultdict(list)
+        self._by_number: dict[Decimal, list[Amount]] = defaultdict(list)
+        self._totals: dict[str, Decimal] = defaultdict(Decimal)
         for cell in table.records:
-            spec = schema.fields.get(cell.field)
-            if cell.field in patterned or (spec and not spec.quoted):
+            if cell.field in patterned or ((spec := schema.fields.get(cell.field)) and not spec.quoted):
                 continue
             for number, units, is_whole in _numbers_in(cell.value):
                 units = units or _header_units(cell.field)
                 amount = Amount(cell, number, units, cue_stems(cell.field, spec), is_whole)
-                self._by_row.setdefault(cell.entity, []).append(amount)
-                self._by_number.setdefault(number, []).append(amount)
+                self._by_row[cell.entity].append(amount)
+                self._by_number[number].append(amount)
+                if is_whole:
+                    self._by_field[cell.field].append(amount)
+                    self._totals[cell.field] += number
+
+    def of(self, row: str) -> list[Amount]:
+        return self._by_row.get(row, [])
+
+    def column(self, field: str) -> list[Amount]:
+        return self._by_field.get(field, [])
 
     def judge(self, scene: Scene, numeral: Numeral) -> None:
+        passage = scene.passage
         if scene.is_elsewhere(numeral.first):
             if not numeral.is_weak:
                 scene.reject(numeral, None)
             return
-        near = [amount for row in scene.rows_near(numeral.first) for amount in self._by_row.get(row, ())]
-        units = _units_at(scene.passage, numeral)
-        cued, is_firm = _cued(scene.passage, numeral, near, units)
-        if numeral.is_weak and not (is_firm and _counts(scene.passage, numeral, cued)):
+        near = [amount for row in scene.rows_near(numeral.first) for amount in self.of(row)]
+        units = _units_at(passage, numeral)
+        cued, is_firm = _cued(passage, numeral, near, units)
+        if numeral.is_weak and not (is_firm and _counts(passage, numeral, cued)):
             return
-        fits = {amount: fit(scene.passage, numeral, amount.number) for amount in near}
-        others = [] if is_firm else [amount for amount in near if fits[amount] == Fit.EXACT] + self._far(numeral, near)
+        fits = {amount: fit(passage, numeral, amount.number) for amount in near}
+        equal = [amount for amount in near if fits[amount] == Fit.EXACT]
+        actors = scene.cast.reach(numeral.first) if scene.cast.actors else []
+        far = self._far(numeral, near) if all(actor.rows for actor in actors) else []
+        others = [] if is_firm else [*equal, *far, *(a for a in near if fits[a] and a.number > _SMALL)]
         for amount in (*sorted((a for a in cued if fits[a]), key=lambda a: -fits[a]), *others):
-            if not (units and amount.units and units.isdisjoint(amount.units)):
+            if _units_agree(units, amount):
                 scene.support(numeral, amount.cell, fits.get(amount, Fit.EXACT) == Fit.EXACT)
                 return
-        wrong = cued or [amount for amount in near if fits[amount] == Fit.EXACT]
-        scene.reject(numeral, wrong[0].cell if wrong else None)
+        is_named = any(actor.first in passage.sentence_at[numeral.first] for actor in actors)
+        if not is_named and (summary := self._summary(scene, numeral)):
+            scene.support(numeral, summary, is_exact=False)
+        else:
+            wrong = next(iter(cued or [amount for amount in equal if amount.units]), None)
+            scene.reject(numeral, wrong.cell if wrong and (is_named or not wrong.cell.entity) else None)
 
     def _far(self, numeral: Numeral, near: list[Amount]) -> list[Amount]:
         """Another row's number may be meant only where the rows in reach have no such field."""
         fields = {amount.cell.field for amount in near}
-        return [amount for amount in self._by_number.get(numeral.value, ())[:50] if amount.cell.field not in fields]
+        return [
+            amount for amount in self._by_number.get(numeral.value, ())[:_MAX_FAR] if amount.cell.field not in fields
+        ]
+
+    def _summary(self, scene: Scene, numeral: Numeral) -> Record | None:
+        """The total or the average of a column that the clause names, or the number of rows."""
+        clause = scene.cast.clause_at[numeral.first]
+        around = scene.passage.words[max(clause.start, numeral.first - _CLAUSE_REACH) : numeral.last + _AFTER]
+        stems = set(map(stem, around))
+        for field, column in self._by_field.items():
+            if len(column) > 1 and not stems.isdisjoint(column[0].cues):
+                total = self._totals[field]
+                name, number = ("average", total / len(column)) if "averag" in stems else ("total", total)
+                if fit(scene.passage, numeral, number):
+                    return Record("", f"{name} of {field}", f"{round(number, 2).normalize():f}", DERIVED)
+        for kind, rows in scene.rows.of_kind.items():
+            if rows[-1] and numeral.value == len(rows) - ("" in rows):
+                name = scene.rows.name_cells(rows[-1])[0].field
+                if stem(scene.passage.word(numeral.last)) in {stem(kind), *cue_stems(name, None)}:
+                    return Record("", f"count of {name}", str(numeral.value), DERIVED)
+        return None
+
+
+def _units_agree(units: frozenset[str], amount: Amount) -> bool:
+    """Two hours are not two kilograms, nor two of something that is counted, such as bathrooms."""
+    if not units or amount.units:
+        return not units or not units.isdisjoint(amount.units)
+    return not (amount.is_whole and amount.number <= _SMALL and units <= _EXTENTS and amount.cell.field.endswith("s"))
 
 
 def _numbers_in(value: str) -> tuple[tuple[Decimal, frozenset[str], bool], ...]:
@@ -91,43 +142,52 @@ def _numbers_in_phrase(value: str) -> tuple[tuple[Decimal, frozenset[str], bool]
 
 @lru_cache(maxsize=4096)
 def _header_units(header: str) -> frozenset[str]:
-    return frozenset().union(*(UNITS.get(word, ()) for word in header_words(header)[1:]))
+    return frozenset().union(*(UNITS.get(word, ()) for word in header_words(header) if len(word) > 1 or word != header))
 
 
 def _units_at(passage: Passage, numeral: Numeral) -> frozenset[str]:
     before = passage.word(numeral.first - 1)
+    if passage.word(numeral.last) in ("sq", "square"):
+        return frozenset(_AREAS.get(unit, unit) for unit in UNITS.get(passage.word(numeral.last + 1), ()))
     return UNITS.get(before if before in ("$", "£", "€", "¥") else passage.word(numeral.last), frozenset())
 
 
 def _cued(passage: Passage, numeral: Numeral, near: list[Amount], units: frozenset[str]) -> tuple[list[Amount], bool]:
     """The amounts whose field is named nearest to a number, and whether that leaves no doubt of what is meant."""
-    for word, is_firm in neighbours(passage, numeral):
-        if cued := [amount for amount in near if stem(word) in amount.cues and amount.is_whole]:
-            if word not in passage.words[numeral.last : numeral.last + _AFTER]:  # "costs 9" is not the "cost price"
+    whole = [amount for amount in near if amount.is_whole]
+    for word, is_firm in neighbours(passage, numeral) if whole else ():
+        is_after = word in passage.words[numeral.last : numeral.last + _AFTER]
+        if cued := [a for a in whole if stem(word) in a.cues] or [a for a in whole if is_after and _shortens(word, a)]:
+            if not is_after:  # "costs 9" is not the "cost price"
                 before = set(map(stem, passage.words[max(numeral.first - _BEFORE - 1, 0) : numeral.first]))
                 is_firm = is_firm and any(cue_stems(amount.cell.field, None) <= before for amount in cued)
-            return cued + [a for a in near if stem(word) in a.cues and not a.is_whole], is_firm
-    return [amount for amount in near if amount.is_whole and not units.isdisjoint(amount.units)], False
+            return cued + [amount for amount in near if stem(word) in amount.cues and not amount.is_whole], is_firm
+    return [amount for amount in whole if not units.isdisjoint(amount.units)], False
+
+
+def _shortens(word: str, amount: Amount) -> bool:
+    """As "beds" does "bedrooms"."""
+    return len(stem(word)) > 2 and any(cue.startswith(stem(word)) for cue in amount.cues)
 
 
 def neighbours(passage: Passage, numeral: Numeral) -> Iterator[tuple[str, bool]]:
-    """The words that may say what a number is, likeliest first: "3 bedrooms", "price of 3", "3 large bedrooms"."""
-    after = []
-    for index in range(numeral.last, numeral.last + _AFTER):
-        word = passage.word(index)
-        if not word.isalpha() or word in FUNCTION_WORDS:
+    """The words that may say what a number is, likeliest first: "3 bedrooms", "3 large bedrooms", "price of 3"."""
+    sentence, words = passage.sentence_at[numeral.first], passage.words
+    has_noun = False
+    for index in range(numeral.last, min(numeral.last + _AFTER, sentence.stop)):
+        if not words[index].isalpha() or words[index] in FUNCTION_WORDS or passage.word(index + 1) == ":":
             break
-        after.append(word)
-    before, is_firm = [], True
-    for index in range(numeral.first - 1, numeral.first - 1 - _BEFORE, -1):
-        word = passage.word(index)
-        if word in (",", ".", ";", "and", "") or word[0].isdigit() or passage.word(index - 1)[:1].isdigit():
+        has_noun = True
+        yield words[index], True
+    is_firm = not has_noun
+    for index in range(numeral.first - 1, max(numeral.first - _BEFORE, sentence.start) - 1, -1):
+        word = words[index]
+        counts_another = index > sentence.start and words[index - 1][0].isdigit() and words[index + 1] != ":"
+        if word in (",", ";", "and") or word[0].isdigit() or counts_another:
             break
         if word.isalpha() and word not in FUNCTION_WORDS:
-            before.append((word, is_firm and not after))
+            yield word, is_firm
         is_firm = is_firm and (word in COPULAS or word in UNITS)
-    yield from ((word, True) for word in after)
-    yield from before
 
 
 def _counts(passage: Passage, numeral: Numeral, cued: list[Amount]) -> bool:
@@ -137,4 +197,5 @@ def _counts(passage: Passage, numeral: Numeral, cued: list[Amount]) -> bool:
         return any(amount.number == numeral.value for amount in cued) or (
             numeral.is_ordinal and word not in ("first", "second")
         )
-    return stem(passage.word(numeral.last)) in cued[0].cues
+    noun = passage.word(numeral.last)
+    return stem(noun) in cued[0].cues or _shortens(noun, cued[0])

@@ -11,6 +11,7 @@ from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.specs import Context, Reference
 
 _MAX_CONTEXTS = 12  # in one sentence; each costs a pass over its clause
+_FRONTING = frozenset({"in", "over", "during", "through", "at", "by", "on", "for", "across", "last", "this"})
 _BEYOND = "no table of this kind holds such a fact"
 
 
@@ -103,4 +104,8 @@ def _extent(scene: Scene, context: Context, match: Match) -> range:
     before = [at for at in range(clause.start, match.first) if words[at] in ("(", ")")]
     if before and words[before[-1]] == "(":
         return range(before[-1], next((at for at in range(match.last, clause.stop) if words[at] == ")"), clause.stop))
-    return range(clause.start, scene.passage.sentence_at[match.first].stop if context.onward else clause.stop)
+    sentence = scene.passage.sentence_at[match.first]
+    is_fronted = clause.start == sentence.start and words[clause.start] in _FRONTING and clause.stop < sentence.stop
+    if is_fronted and words[clause.stop] == ",":  # "In the first half, ..."
+        return range(clause.start, scene.cast.clause_at[clause.stop].stop)
+    return range(clause.start, sentence.stop if context.onward else clause.stop)

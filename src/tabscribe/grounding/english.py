@@ -10,7 +10,7 @@ def _words(listing: str) -> frozenset[str]:
 ARTICLES = _words("a an the")
 NEGATORS = _words("not no non never without nor neither cannot lacks lack lacking")
 INTENSIFIERS = ARTICLES | _words("very too so really that exactly particularly quite considered in at be")
-COPULAS = _words("is are was were of at : = ( about around only just")
+COPULAS = _words("is are was were of at : * | = ( about around only just")
 PREPOSITIONS = _words(
     "about above across after against along among around at before behind below beside between beyond by despite "
     "down during for from in inside into like near of off on onto out outside over past per since than through "
@@ -35,6 +35,7 @@ FUNCTION_WORDS = (
 )
 PERSONAL_PRONOUNS = ("he", "she", "his", "her", "him")
 NAME_PARTICLES = _words("of de del della la le van von der den da di du al el bin &")
+FALLS = _words("fell fall falls down drop dropped decline declined decrease decreased shrank loss lost below negative")
 NAME_SUFFIXES = _words("jr sr ii iii iv")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
@@ -45,6 +46,7 @@ _UNIT_SPELLINGS = (
     "cm centimetre centimetres centimeter centimeters", "mm millimetre millimetres millimeter millimeters",
     "ft foot feet", "inch inches", "l litre litres liter liters", "ml millilitre millilitres milliliter milliliters",
     "h hr hrs hour hours", "min mins minute minutes", "day days", "week weeks", "month months", "yr yrs year years",
+    "sqft", "sqm",
     "mb megabyte megabytes", "gb gigabyte gigabytes", "tb terabyte terabytes", "w watt watts", "kw kilowatt kilowatts",
 )  # fmt: skip
 UNITS = {spelling: frozenset(line.split()[:1]) for line in _UNIT_SPELLINGS for spelling in line.split()}

@@ -81,7 +81,7 @@ class Naming:
         best = [name for name in names if name.strength == strength]
         if last - first == 1 and passage.words[first] in FUNCTION_WORDS:
             return None
-        if self._schema.rows.get(self._rows.kind[best[0].row], RowSpec()).names[1:] or passage.text.isupper():
+        if self._schema.rows.get(self._rows.kind[best[0].row], RowSpec()).names[1:] or passage.is_shouted:
             return first, best
         if strength == _FIRST_NAME:
             return None if is_name_word(last) or is_name_word(first - 1) else (first, best)

@@ -1,5 +1,6 @@
 """The numbers in a passage, in digits or in words."""
 
+import re
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -12,12 +13,13 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _RANKS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _CARDINALS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
-_ORDINALS = {word: n for n, word in enumerate(_RANKS.split(), 1)}
+ORDINALS = {word: n for n, word in enumerate(_RANKS.split(), 1)}
 _GROUPS = {"pair": 2, "couple": 2, "trio": 3, "quartet": 4}  # "a pair of"
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9}
+_SIGN = re.compile(r"(?<![^\s(])[-−][$£€¥]?$")
 _ONE = frozenset({"a", "an", "one", "single", "lone"})
-_OPENS_NUMBER = frozenset({*_CARDINALS, *_ORDINALS, *_GROUPS, *_ONE, "dozen", "half", "no"})
+_OPENS_NUMBER = frozenset({*_CARDINALS, *ORDINALS, *_GROUPS, *_ONE, "dozen", "half", "no"})
 _OPENS_STRONG = frozenset(_CARDINALS)
 
 
@@ -50,23 +52,22 @@ def is_number_word(word: str) -> bool:
 def _in_digits(passage: Passage, index: int) -> Numeral:
     token, after = passage.tokens[index], passage.word(index + 1)
     value = Decimal(token.text.replace(",", ""))
-    lead = passage.text[max(token.start - 2, 0) : token.start].rjust(2)
-    if lead[1] in "-−" and lead[0] in " (" or passage.word(index - 1) == "minus":
+    if _SIGN.search(passage.text, max(token.start - 2, 0), token.start) or passage.word(index - 1) == "minus":
         value = -value
     is_joined = bool(after) and passage.tokens[index + 1].start == token.end
     if is_joined and after in ("st", "nd", "rd", "th"):
         return Numeral(index, index + 2, value, is_ordinal=True)
     if after in _SCALES:
         return Numeral(index, index + 2, value * _SCALES[after], in_words=True)
-    if is_joined and after in _SHORT_SCALES and (after != "m" or lead[1] in "$£€¥"):
+    if is_joined and after in _SHORT_SCALES and (after != "m" or passage.word(index - 1) in ("$", "£", "€", "¥")):
         return Numeral(index, index + 2, value * _SHORT_SCALES[after], in_words=True)
     return Numeral(index, index + 1, value)
 
 
 def _in_words(passage: Passage, first: int) -> Numeral | None:
     word, after = passage.words[first], passage.word(first + 1)
-    if word in _ORDINALS:
-        return Numeral(first, first + 1, Decimal(_ORDINALS[word]), in_words=True, is_ordinal=True, is_weak=True)
+    if word in ORDINALS:
+        return Numeral(first, first + 1, Decimal(ORDINALS[word]), in_words=True, is_ordinal=True, is_weak=True)
     head = first + (word in ("a", "an"))
     if passage.word(head) in _GROUPS and passage.word(head + 1) == "of":
         return Numeral(first, head + 2, Decimal(_GROUPS[passage.word(head)]), in_words=True, is_weak=True)

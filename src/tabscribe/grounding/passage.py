@@ -104,6 +104,10 @@ class Passage:
     def has_capitals(self) -> bool:
         return not self.text.islower()
 
+    @cached_property
+    def is_shouted(self) -> bool:
+        return self.text.isupper()
+
     def word(self, index: int) -> str:
         return self.words[index] if 0 <= index < len(self.words) else ""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from tabscribe.grounding.amounts import Fit, fit
@@ -10,7 +11,7 @@ from tabscribe.grounding.rows import Setting, cell_number
 from tabscribe.grounding.rules import Match
 from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
-from tabscribe.grounding.specs import Pattern
+from tabscribe.grounding.specs import STATED, Pattern
 from tabscribe.table import DERIVED, Record
 
 _EACH = frozenset({"each", "apiece"})
@@ -33,7 +34,7 @@ class Reading(NamedTuple):
 def judge_pattern(scene: Scene, schema: Schema, pattern: Pattern, match: Match) -> None:
     slots = [(name, at) for name, at in match.slots if name.removesuffix(" 2") not in schema.rows]
     numerals = [numeral for _, at in slots if (numeral := scene.numerals.get(at)) and not scene.passage.taken[at]]
-    if len(numerals) < len(slots) or _is_mere_article(scene, numerals, match):
+    if len(numerals) < len(slots) or _is_mere_article(scene, numerals, match) or _are_apart(scene, numerals):
         return
     if not slots:
         scene.spend(range(match.first, match.last))
@@ -41,10 +42,14 @@ def judge_pattern(scene: Scene, schema: Schema, pattern: Pattern, match: Match) 
     options = [name.split("|") for name, _ in slots]
     variants = [[names[min(n, len(names) - 1)] for names in options] for n in range(max(map(len, options)))]
     named = {name: scene.cast.at[at].rows for name, at in match.slots if name in schema.rows and at in scene.cast.at}
-    judge = _Judge(scene, schema, pattern, variants, named)
-    judge.numbers(numerals)
-    if len(numerals) == 1 and (earlier := _listed_before(scene, numerals[0])):
-        judge.numbers([earlier])
+    if [STATED] in variants:
+        variants = [names for names in variants if names != [STATED]] + _stated_before(scene, schema, numerals[0])
+    if not variants:
+        return
+    earlier = _listed_before(scene, numerals[0]) if len(numerals) == 1 else None
+    owners = _respective_rows(scene, numerals[0]) if earlier else []
+    for place, listed in enumerate([[earlier], numerals] if earlier else [numerals]):
+        _Judge(scene, schema, pattern, variants, named | (owners[place] if owners else {})).numbers(listed)
     # The pattern's own numbers, as in "3-point range", state nothing.
     scene.spend(at for at in range(match.first, match.last) if at in scene.numerals and not scene.numerals[at].is_weak)
 
@@ -59,12 +64,33 @@ def _is_mere_article(scene: Scene, numerals: list[Numeral], match: Match) -> boo
     return False
 
 
+def _are_apart(scene: Scene, numerals: list[Numeral]) -> bool:
+    """Two numbers side by side are a pair only with a dash between: "10 three-pointers" is not 10-3."""
+    tokens, text = scene.passage.tokens, scene.passage.text
+    gaps = (text[tokens[a.last - 1].end : tokens[b.first].start] for a, b in pairwise(numerals) if a.last == b.first)
+    return any(gap.isspace() for gap in gaps)
+
+
 def _listed_before(scene: Scene, numeral: Numeral) -> Numeral | None:
     """The 20 of "A and B had 20 and 15 points"."""
     earlier = scene.numerals.get(numeral.first - 2)
     if earlier is None or scene.passage.taken[earlier.first] or scene.passage.words[earlier.last] != "and":
         return None
     return earlier if any(actor.joins for actor in scene.cast.reach(earlier.first)) else None
+
+
+def _respective_rows(scene: Scene, numeral: Numeral) -> list[dict[str, list[str]]]:
+    """Whose the two numbers are in "A and B had 20 and 15 points, respectively"."""
+    subjects = [actor for actor in scene.cast.reach(numeral.first) if actor.is_subject]
+    is_ordered = len(subjects) == 2 and "respectively" in scene.passage.words[numeral.last : numeral.last + 5]
+    return [{actor.kind: actor.rows} for actor in reversed(subjects)] if is_ordered else []
+
+
+def _stated_before(scene: Scene, schema: Schema, numeral: Numeral) -> list[list[str]]:
+    """The field of the sentence's last number, which the 23 of "27 assists to their 23" takes over."""
+    start = max(scene.passage.sentence_at[numeral.first].start, numeral.first - _MAX_CLAUSE)
+    fields = (scene.stated.get(at) for at in range(numeral.first - 1, start - 1, -1))
+    return next(([[field]] for field in fields if field and field in schema.fields), [])
 
 
 class _Judge:

@@ -12,9 +12,10 @@ from tabscribe.grounding.cast import Actor
 from tabscribe.grounding.cells import cue_stems, header_words, is_bare_number, list_items, remembering
 from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, INTENSIFIERS, NEGATORS, stem
 from tabscribe.grounding.lexicon import Lexicon
-from tabscribe.grounding.names import Parts
 from tabscribe.grounding.naming import Naming
+from tabscribe.grounding.parts import Parts
 from tabscribe.grounding.passage import Form, Passage, Words, words_of
+from tabscribe.grounding.rows import cell_number
 from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.specs import FieldSpec
@@ -96,6 +97,8 @@ class PhraseFinder:
                 yield _flag_phrase(name), Meaning(name, "yes", "wording")
             return
         words = words_of(value)
+        if value[0] in "-−" and cell_number(value) is not None:  # words leave out its sign
+            return
         yield words, Meaning(name, value, "value", cell)
         if len(words) > 1 and words[0] in ARTICLES:
             yield words[1:], Meaning(name, value, "part", cell)

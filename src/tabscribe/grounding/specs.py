@@ -11,7 +11,7 @@ Operation = Literal[
 ]  # fmt: skip
 Among = Literal["table", "group", "rest"]  # "rest" is those of the group that the text has not named yet
 
-STATED = "stated"  # in a claim's condition, the field of the number beside the claim
+STATED = "stated"  # in place of a field: that of the number beside a claim, or of the one before a pattern
 
 
 @dataclass(frozen=True, kw_only=True)

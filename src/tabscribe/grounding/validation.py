@@ -37,7 +37,7 @@ class Validator:
         for n, pattern in enumerate(schema.patterns, 1):
             for slot in self._slots(pattern.say, f"patterns[{n}].say"):
                 if slot.removesuffix(" 2") not in schema.rows:
-                    self._fields(slot.split("|"), f"patterns[{n}].say", prefixes=("other",))
+                    self._fields(set(slot.split("|")) - {STATED}, f"patterns[{n}].say", prefixes=("other",))
         for n, context in enumerate(schema.contexts, 1):
             self._only_names(self._slots((*context.say, *context.unsupported), f"contexts[{n}]"), f"contexts[{n}]")
             self._fields((*context.fields, *context.fields.values()), f"contexts[{n}].fields", prefixes=())
