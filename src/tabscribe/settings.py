@@ -24,7 +24,8 @@ def override(settings: S, changes: Mapping[str, Any]) -> S:
     as typed on a command line, or a mapping of further changes, as `dataclasses.asdict` gives.
     """
     names = list(flatten(settings))
-    return _replace(settings, {_resolve(key, names): value for key, value in _leaves(changes)})
+    changed: S = _replace(settings, {_resolve(key, names): value for key, value in _leaves(changes)})
+    return changed
 
 
 def require_positive(settings: object, *names: str) -> None:

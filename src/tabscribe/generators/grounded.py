@@ -30,7 +30,7 @@ from tabscribe.table import Record, Table
 _FORMS = tuple(Form)
 _SAMPLES = 16  # drawn for a table when the beam holds too few texts that pass
 _BEAMS_AT_ONCE = 1024
-_REMEMBERED_SEARCHES = 20_000
+_REMEMBERED_SEARCHES = 4000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +81,7 @@ class GroundedGenerator:
         return cls(schema, *vocabularies, sizes, search, override(Usage(), config["usage"]))
 
     def parts(self) -> ModelParts:
-        settings = {"network": self.sizes, "search": self.search, "usage": self.usage}
+        settings: dict[str, Any] = {"network": self.sizes, "search": self.search, "usage": self.usage}
         config = {name: dataclasses.asdict(part) for name, part in settings.items()}
         vocabularies = {"features": self.features.entries, "words": self.words.entries}
         weights = self.network.state_dict()

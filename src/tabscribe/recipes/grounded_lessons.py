@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -179,4 +178,4 @@ def encode(lessons: Iterable[Lesson], generator: GroundedGenerator, value_dropou
             "symbols": columns["symbols"].padded(indices, symbol_step, fill=PAD),
         }
 
-    return Dataset(np.asarray(columns["symbols"].lengths()), collate)
+    return Dataset(columns["symbols"].lengths(), collate)

@@ -82,8 +82,8 @@ def train(
         base=base_folder,
         deadline=None if deadline is None else deadline - _closing_seconds(deadline),
     )
-    run = {"recipe": recipe, "data": corpus.name, "dataset": corpus.dataset, "tables": corpus.n_examples}
-    run |= {"texts": corpus.n_texts, "minutes": minutes, "settings": flatten(job.settings)}
+    run: dict[str, Any] = {"recipe": recipe, "data": corpus.name, "dataset": corpus.dataset}
+    run |= {"tables": corpus.n_examples, "texts": corpus.n_texts, "minutes": minutes, "settings": flatten(job.settings)}
     is_first = processes.rank() == 0
     try:
         if is_first:

@@ -31,7 +31,7 @@ class Ragged:
         self._offsets.append(len(self._values))
 
     def lengths(self) -> Indices:
-        return np.diff(np.frombuffer(self._offsets, dtype=np.int64))
+        return np.diff(self._offsets).astype(np.int64)
 
     def padded(self, indices: Indices, multiple: int = 1, fill: int = PAD) -> Tensor:
         """These rows as (len(indices), length): the longest one's length, rounded up to a `multiple`."""
