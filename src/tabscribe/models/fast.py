@@ -1,0 +1,49 @@
+"""A trained model in the form that writes fastest on its device.
+
+A decoding step multiplies every weight by only a few rows, so its speed is that of reading the weights, and half
+precision halves them. A processor still sums in float32, and each row on its own, whatever else is in the batch.
+"""
+
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+M = TypeVar("M", bound=nn.Module)
+
+_LARGE = 10_000_000  # parameters. A smaller model would not win back the time that loading the kernels takes
+
+
+class _PackedLinear(nn.Module):
+    """A linear layer on FBGEMM's kernel for float16 weights, which are laid out once in the order of their use."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        bias = None if linear.bias is None else linear.bias.detach()
+        self.packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach(), bias)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = torch.ops.quantized.linear_dynamic_fp16(inputs, self.packed)
+        return outputs
+
+
+def for_writing(model: M, device: torch.device) -> M:
+    """Convert a model in place. It can no longer be trained or saved."""
+    model = model.to(device).eval().requires_grad_(False)
+    if device.type == "cuda":
+        return model.half()
+    if device.type == "cpu" and torch.backends.quantized.engine in ("x86", "fbgemm"):
+        for parent in list(model.modules()):
+            for name, child in parent.named_children():
+                if isinstance(child, nn.Linear):
+                    setattr(parent, name, _PackedLinear(child))
+    return model
+
+
+def for_long_texts(model: M, device: torch.device) -> M:
+    """As `for_writing`, but a large model on a processor gets int8 weights and bfloat16 keys and values."""
+    if device.type == "cpu" and sum(parameter.numel() for parameter in model.parameters()) >= _LARGE:
+        from tabscribe.models.int8 import to_int8  # imports Numba
+
+        to_int8(model.to(device))
+    return for_writing(model, device)
