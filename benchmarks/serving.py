@@ -2,8 +2,8 @@
 
     python benchmarks/serving.py [--requests 5000] [--clients 16]
 
-Each client sends one invented restaurant and waits for the answer. No row is sent twice, so no cache can help.
-The clients share the server's cores.
+Each client sends one invented restaurant and waits for the answer. No row is sent twice, but the model remembers its
+search for rows that differ only in their names, so the first requests are the slowest. The clients share the cores.
 """
 
 import argparse
@@ -35,7 +35,7 @@ CHOICES = {
 }
 SYLLABLES = ["ba", "ko", "ri", "mu", "te", "la", "no", "vi", "sa", "de"]
 ROUNDS = 10  # memory is read after each
-WARM_UP = 200
+WARM_UP = 32
 MOST_COMPARED = 5000
 
 
@@ -92,16 +92,18 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=5000)
     parser.add_argument("--clients", type=int, default=16)
     args = parser.parse_args()
-    size, answers, megabytes = args.requests // ROUNDS, [], []
+    size, answers, megabytes, ends = args.requests // ROUNDS, [], [], []
     with server() as (process, port):
         load(port, range(args.requests, args.requests + WARM_UP), args.clients)
         began, cpu_before = time.perf_counter(), sum(process.cpu_times()[:2])
         for start in range(0, size * ROUNDS, size):
             answers += load(port, range(start, start + size), args.clients)
+            ends.append(time.perf_counter() - began)
             megabytes.append(process.memory_info().rss / 1e6)
-        seconds, cpu = time.perf_counter() - began, sum(process.cpu_times()[:2]) - cpu_before
+        cpu = sum(process.cpu_times()[:2]) - cpu_before
     percentiles = statistics.quantiles((1000 * latency for _, latency, _ in answers), n=100)
-    print(f"{len(answers):,} requests from {args.clients} clients: {len(answers) / seconds:.0f} a second")
+    print(f"{len(answers):,} requests from {args.clients} clients: {len(answers) / ends[-1]:.0f} a second")
+    print(f"The first {size:,}: {size / ends[0]:.0f} a second")
     print(f"Latency: median {percentiles[49]:.0f} ms, p99 {percentiles[98]:.0f} ms")
     print(f"Server's CPU time: {1000 * cpu / len(answers):.1f} ms a request")
     print(f"Server's memory after every {size:,}:", *(f"{value:.0f}" for value in megabytes), "MB")

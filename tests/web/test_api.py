@@ -210,9 +210,16 @@ def test_a_full_server_answers_503_stays_healthy_and_recovers(writer, monkeypatc
     assert replies[1].headers["Retry-After"] == "1"
 
 
+def test_a_cell_typed_into_the_page_is_read_as_in_a_file(client):
+    cells = [["", "name", " Blue   Heron", ""], ["", "near", "n/a", ""], ["", "food", "Thai", ""]]
+    shown = client.post("/page/show", json={"cells": cells}).json()
+    assert [value for _, _, value, _ in shown["cells"]] == ["Blue Heron", "", "Thai"]
+    assert "n/a" not in shown["text"]
+
+
 def test_a_users_own_model_gets_a_row_of_its_own_fields(tmp_path):
     schema = Schema(fields={"plant": FieldSpec(kind="name"), "light": FieldSpec(kind="category", values=("shade",))})
     save(ModelParts(architecture="template", config={}, schema=schema), tmp_path)
     with client_of(Writer.load(tmp_path)) as client:
         [example] = client.get("/page/examples").json()
-    assert example["tables"][0]["cells"] == [["", "plant", ""], ["", "light", "shade"]]
+    assert example["tables"][0]["cells"] == [["", "plant", "", ""], ["", "light", "shade", ""]]

@@ -105,6 +105,8 @@ def assert_phrases_and_cells_light_each_other(page):
 
 def test_pointing_lights_both_ways_and_an_edit_changes_the_text(page):
     assert_phrases_and_cells_light_each_other(page)
+    phrase(page, "food").hover()
+    expect(page.get_by_role("tooltip")).to_have_text("food: Thai")
     cell(page, "food").click()
     page.keyboard.type("Peruvian")
     expect(phrase(page, "food")).to_have_text("Peruvian")

@@ -18,7 +18,7 @@ from tabscribe.render.marked import Marked, count, stretches
 from tabscribe.table import DERIVED, Record
 
 _WIDE = 6  # columns from which the table gets more room than the text
-_WORDY = 8  # characters from which a column is set flush left
+_WORDY = 24  # characters from which a column's cells may wrap
 
 
 @cache
@@ -42,7 +42,7 @@ def page(results: Iterable[tuple[str, Marked]], title: str = "Tabscribe") -> Ite
     texts, kinds = 0, Counter[str]()
     for label, result in results:
         texts += 1
-        kinds.update(finding.kind for finding in result.findings)
+        kinds.update(kind for text in (result, *result.variants) for kind in _kinds(text))
         yield article(result, label)
     # The totals are known last. The style sheet lifts them to the top.
     only_faulty = '<label><input type="checkbox"> Only texts with findings</label>' if kinds else ""
@@ -60,7 +60,7 @@ def article(result: Marked, label: str = "") -> str:
     texts = [result, *result.variants]
     laid_out = grids(cells_by_row(record for record in result.table if record.info != DERIVED))
     is_wide = any(len(grid.fields) >= _WIDE and not _is_single(grid) for grid in laid_out)
-    classes = "ts-result" + " ts-wide" * is_wide + " ts-faulty" * bool(result.findings)
+    classes = "ts-result" + " ts-wide" * is_wide + " ts-faulty" * any(text.findings for text in texts)
     heading = f"<h2>{escape(label)}</h2>" if label else ""
     return (
         f'<article class="{classes}">{heading}<div class="ts-words">{"".join(map(_words, texts))}</div>'
@@ -77,9 +77,13 @@ def _words(result: Marked) -> str:
     )
     return (
         f'<p class="ts-text" dir="auto">{prose}</p>'
-        f'<p class="ts-verdict">{_badges(Counter(finding.kind for finding in result.findings))} {traced}</p>'
+        f'<p class="ts-verdict">{_badges(Counter(_kinds(result)))} {traced}</p>'
         + (f'<ul class="ts-findings">{items}</ul>' if items else "")
     )
+
+
+def _kinds(result: Marked) -> list[str]:
+    return [finding.kind for finding in result.findings]
 
 
 def _badges(kinds: Counter[str]) -> str:

@@ -4,7 +4,8 @@ window.tabscribe ??= (() => {
   const CLAIMS = "mark, .ts-findings li";
   const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
   const cellOf = new WeakMap();
-  const tip = Object.assign(document.createElement("div"), { className: "ts-tip", role: "tooltip" });
+  // As a popover it is placed against the window, whatever a notebook wraps around the result.
+  const tip = Object.assign(document.createElement("div"), { className: "ts-tip", role: "tooltip", popover: "manual" });
   let lit = [];
 
   const columnHead = (cell) => cell.closest("tbody").querySelector(".ts-head")?.cells[cell.cellIndex];
@@ -45,6 +46,7 @@ window.tabscribe ??= (() => {
   function showTip(phrase) {
     tip.textContent = phrase.dataset.tip;
     phrase.closest(".tabscribe").append(tip);
+    tip.showPopover();
     const box = phrase.getClientRects()[0];
     const left = box.left + box.width / 2 - tip.offsetWidth / 2;
     const above = box.top - tip.offsetHeight - 6;

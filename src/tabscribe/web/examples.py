@@ -22,8 +22,9 @@ def examples_for(writer: Writer) -> list[PageTables]:
         _example(data["check_title"], [table for table in data["tables"] if "text" in table], with_texts=True)
         for data in fitting
     ]
-    cells = [("", name, next(iter(spec.values), "")) for name, spec in writer.schema.fields.items() if not spec.row]
-    own = [PageTables(title="A row to fill in", tables=[PageTable(cells=cells)])] if cells else []
+    fields = writer.schema.fields
+    cells = tuple(Record("", name, next(iter(spec.values), "")) for name, spec in fields.items() if not spec.row)
+    own = [PageTables(title="A row to fill in", tables=[PageTable.of(Table(cells))])] if cells else []
     return to_write + to_check or own
 
 

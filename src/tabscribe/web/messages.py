@@ -3,14 +3,16 @@
 import json
 from typing import Annotated, Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field
 from starlette.responses import JSONResponse
 
 from tabscribe.marks import FindingKind
 from tabscribe.readers import ReadOptions, limits
+from tabscribe.readers.cells import cell_text
 from tabscribe.table import Record, Table
 
 Text = Annotated[str, Field(max_length=limits.CELL_CHARACTERS)]
+Value = Annotated[Text, AfterValidator(cell_text)]  # typed into the page, "n/a" is empty, as in a file
 Name = Annotated[str, Field(max_length=1000)]
 Tables = Annotated[
     list[dict[str, Any] | list[dict[str, Any]]],
@@ -120,14 +122,14 @@ class Refusal(BaseModel):
 class PageTable(_Strict):
     """A table as the page holds it. Unlike a Table, it keeps empty cells, for the user to fill."""
 
-    cells: list[tuple[Text, Text, Text]] = Field(max_length=2 * limits.TABLE_CELLS)  # entity, field, value
+    cells: list[tuple[Text, Text, Value, Name]] = Field(max_length=2 * limits.TABLE_CELLS)  # each a Record
     text: Text | None = None  # to check; with none, one is written
     label: Text = ""
 
     @classmethod
     def of(cls, table: Table, text: str | None = None) -> "PageTable":
-        cells = [(record.entity, record.field, record.value) for record in table]
-        return cls(cells=cells, text=text, label=next((entity or value for entity, _, value in cells if value), ""))
+        label = next(filter(None, table.rows), "") or next((record.value for record in table if record.value), "")
+        return cls(cells=list(table), text=text, label=label)
 
     def filled(self) -> Table:
         return Table(tuple(Record(*cell) for cell in self.cells if cell[2]))

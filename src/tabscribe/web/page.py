@@ -40,9 +40,7 @@ def page_routes(service: Service, examples: list[PageTables]) -> APIRouter:
     async def show(table: PageTable) -> Reply:
         [result] = await service.answer([Task(Example(table.filled(), origin="This table"), table.text)])
         shown = replace(result, table=_with_blanks(result.table, table))
-        return Reply(
-            {"html": html.article(shown), "cells": PageTable.of(_given(shown.table)).cells, "text": shown.text}
-        )
+        return Reply({"html": html.article(shown), "cells": _given(shown.table).records, "text": shown.text})
 
     @router.post("/export")
     async def export(request: Export) -> Response:
@@ -72,9 +70,9 @@ def _with_blanks(prepared: Table, sent: PageTable) -> Table:
     """Put the empty cells back about where they stood, so that clearing a cell does not take it off the page."""
     records = list(prepared)
     filled = {(record.entity, record.field) for record in _given(prepared)}
-    for position, (entity, field, value) in enumerate(sent.cells):
+    for position, (entity, field, value, info) in enumerate(sent.cells):
         if not value and (entity, field) not in filled:
-            records.insert(position, Record(entity, field, ""))
+            records.insert(position, Record(entity, field, "", info))
     return Table(tuple(records))
 
 

@@ -1,4 +1,4 @@
-// Editing a rendered table in place. A table is a list of [entity, field, value].
+// Editing a rendered table in place. A table is a list of [entity, field, value, info].
 const EDITABLE = "table:not(.ts-derived) td, .ts-grid th[scope=row]";
 
 function withValue(cells, { entity, field }, value) {
@@ -7,14 +7,15 @@ function withValue(cells, { entity, field }, value) {
   const others = cells.filter((cell) => !isTarget(cell));
   // A field that a row repeats shows one value a line.
   const values = cells.length - others.length > 1 ? value.split("\n") : [value];
-  return others.toSpliced(at < 0 ? others.length : at, 0, ...values.map((one) => [entity, field, one.trim()]));
+  const info = (cells[at] ?? cells.find((cell) => cell[0] === entity))?.[3] ?? "";
+  return others.toSpliced(at < 0 ? others.length : at, 0, ...values.map((one) => [entity, field, one, info]));
 }
 
 /** Cells that name the row, such as each player's team, follow it. A name that is empty or taken changes nothing. */
 function withName(cells, old, name) {
   if (!name || cells.some(([entity]) => entity === name)) return cells;
   const renamed = (text) => (text === old ? name : text);
-  return cells.map(([entity, field, value]) => [renamed(entity), field, renamed(value)]);
+  return cells.map(([entity, field, value, info]) => [renamed(entity), field, renamed(value), info]);
 }
 
 /** Let the cells under `root` be edited. `changed` gets the new list at each keystroke; `finished` comes after. */

@@ -25,7 +25,10 @@ const editor = makeEditable($("result"), {
 });
 
 const overview = makeOverview($("overview"), {
-  pick: turnTo,
+  pick(index) {
+    turnTo(index);
+    $("mode").scrollIntoView({ block: "nearest" });
+  },
   async resultsOf(tables) {
     const lines = await (await authorised("page/export", { tables: tables.map(asked), format: "jsonl" })).text();
     return lines.trim().split("\n").map((line) => JSON.parse(line));
@@ -104,8 +107,7 @@ function replaceResult(fresh) {
 
 function turnTo(index) {
   state.index = $("tables").selectedIndex = index;
-  $("previous").disabled = index === 0;
-  $("next").disabled = index === state.tables.length - 1;
+  $("downloads").querySelector("[value=csv]").hidden = isChecking(); // it has no place for findings
   $("drafting").hidden = !isChecking();
   $("draft").value = current().text ?? "";
   $("result").inert = true; // its cells are another table's until the reply comes
@@ -140,8 +142,8 @@ async function readSource() {
 }
 
 async function download({ target: button }) {
-  if (!button.value) return;
-  button.disabled = true;
+  if (!button.value || button.ariaBusy) return;
+  button.ariaBusy = "true";
   try {
     const reply = await authorised("page/export", { tables: state.tables.map(asked), format: button.value });
     const href = URL.createObjectURL(await reply.blob());
@@ -150,7 +152,7 @@ async function download({ target: button }) {
   } catch (error) {
     $("problem").textContent = error.message;
   }
-  button.disabled = false;
+  button.ariaBusy = null;
 }
 
 async function start() {
@@ -170,8 +172,8 @@ $("draft").oninput = () => {
   current().text = $("draft").value;
   refresh();
 };
-$("previous").onclick = () => turnTo(state.index - 1);
-$("next").onclick = () => turnTo(state.index + 1);
+$("previous").onclick = () => turnTo((state.index || state.tables.length) - 1);
+$("next").onclick = () => turnTo((state.index + 1) % state.tables.length);
 $("tables").onchange = () => turnTo($("tables").selectedIndex);
 $("downloads").onclick = download;
 $("own").onclick = () => $("opening").showModal();
