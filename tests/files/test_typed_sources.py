@@ -152,6 +152,12 @@ def test_the_sheet_with_a_table_is_read_unless_another_is_named(cells, caplog):
         cells(content, "shops.xlsx", sheet="Newer")
 
 
+def test_decimal_commas_typed_as_text_leave_stored_numbers_alone(cells):
+    content = saved(workbook(Shops=[["price", "weight", "depth"], ["1.091,2", 1.234, 0.5]]))
+    expected = [{"price": "1091.2", "weight": "1.234", "depth": "0.5"}]
+    assert cells(content, "shops.xlsx") == cells(content, "shops.xlsx", decimal="comma") == expected
+
+
 def test_a_merged_cell_counts_for_every_row_it_covers(cells):
     book = workbook(Shops=[["area", "name"], ["riverside", "A"], [None, "B"], [None, "C"]])
     book["Shops"].merge_cells("A2:A3")

@@ -139,8 +139,9 @@ class Respeller:
                     verdicts.changes[field, value] = plain
         for field, found in dates.items():
             self._dates.settle(field, found, verdicts)
-        for field in filter(self._may_have_decimal_commas, numbers):
-            self._numbers.settle(field, numbers[field], verdicts)
+        for field, found in numbers.items():
+            if self._may_have_decimal_commas(field, found):
+                self._numbers.settle(field, found, verdicts)
         return verdicts
 
     def _has_missing_mark(self, field: str, values: Collection[str]) -> bool:
@@ -172,13 +173,14 @@ class Respeller:
         self._numbers.learn(field, map(readings.__getitem__, telling))
         return readings
 
-    def _may_have_decimal_commas(self, field: str) -> bool:
-        """Semicolons are a sign of them. Without that, they must be the whole file's habit.
+    def _may_have_decimal_commas(self, field: str, values: Iterable[str]) -> bool:
+        """In CSV, semicolons are a sign of them; without that, they must be the whole file's habit.
 
-        Outside CSV the column must show it too: 1.234 may be a stored number, which nothing can make into a thousand.
+        Elsewhere the column itself must show them: 1.234 may be a stored number, which nothing makes into a thousand.
         """
-        is_habit = self._numbers.shown_by_all() == "comma"
-        return self._separator == ";" or (is_habit and bool(self._separator or self._numbers.shown_by(field)))
+        if self._separator:
+            return self._separator == ";" or self._numbers.shown_by_all() == "comma"
+        return self._numbers.shown_by(field) == "comma" and any("," in value for value in values)
 
     def _warn(self, topic: str, message: str) -> None:
         if topic not in self._warned:
