@@ -103,6 +103,11 @@ def test_a_bad_row_spoils_its_own_group_only(read_file, row, cause):
     assert "Cy" in rows_of(sound)
 
 
+def test_a_first_row_without_a_group_spoils_the_group_below(read_file):
+    bad, sound = read_file("match,player\n,Ann\nm1,Bo\nm2,Cy\n", group="match", entity="player")
+    assert "row 2: 'match' is empty" in bad.problem and "Cy" in rows_of(sound)
+
+
 def test_nested_json_becomes_rows():
     match = {
         "round": 4,

@@ -123,8 +123,9 @@ def _groups(rows: Iterable[Row], columns: Columns) -> Iterator[list[Row]]:
 
 
 def _with_groups(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[str, Row]]:
-    """Each row with its group's name. A row that names none counts against the group above it."""
+    """Each row with its group's name. A row that names none counts against the group above it, or else below it."""
     column, name = columns.options.group, ""
+    waiting: list[Row] = []
     for row in rows:
         try:
             named = cell_text(columns.pick(row.data, column)).casefold()
@@ -136,7 +137,11 @@ def _with_groups(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[str, R
         cells = row.data.values() if row.problem and name and isinstance(row.data, dict) else ()
         has_slipped = any(str(cell).casefold() == name for cell in cells)
         name = name if has_slipped or not named else named
-        yield name, row
+        waiting.append(row)
+        if name or len(waiting) > limits.TABLE_CELLS:
+            yield from ((name, row) for row in waiting)
+            waiting.clear()
+    yield from ((name, row) for row in waiting)
 
 
 def is_flat(rows: Iterable[Row]) -> bool:
