@@ -3,6 +3,7 @@
 import pytest
 import schemathesis
 from fastapi import FastAPI
+from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
@@ -49,3 +50,17 @@ def test_the_api_answers_as_described(api, path, mode, data):
 @given(data=st.data())
 def test_the_pages_routes_have_no_server_error(page_api, path, data):
     data.draw(page_api[path]["POST"].as_strategy()).call_and_validate(checks=[not_a_server_error])
+
+
+VALUES = st.text(max_size=12) | st.sampled_from(["0", "-1", "1e999", "4.5", "yes", "home", "2026-02-30", "Thai"])
+
+
+@FEW
+@given(data=st.data())
+def test_no_edit_of_an_example_causes_a_server_error(app, data):
+    """Random tables seldom fit a model, so this starts from tables that do."""
+    client = TestClient(app)
+    table = data.draw(st.sampled_from(client.get("/page/examples").json()))["tables"][0]
+    for position, value in data.draw(st.dictionaries(st.integers(0, 60), VALUES, max_size=8)).items():
+        table["cells"][position % len(table["cells"])][2] = value
+    assert client.post("/page/show", json=table).status_code in (200, 422)

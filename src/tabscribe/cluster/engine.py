@@ -19,8 +19,6 @@ from tabscribe.writer import Writer
 
 # Ray reads these on import. The second, despite its name, is the switch that keeps it to loopback on every system.
 _PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-# Ray's core prints a harmless note on Ray Data's own actors as an error, on every run.
-_QUIET = {"RAY_BACKEND_LOG_LEVEL": "fatal"}
 
 
 class ShardWriter:
@@ -87,7 +85,7 @@ def _joined(address: str) -> Iterator[None]:
 @contextmanager
 def _started(workers: int | None) -> Iterator[None]:
     """A Ray of this run's own, which listens on loopback and calls nobody."""
-    with patch.dict(os.environ, {**_QUIET, **os.environ, **_PRIVATE}):
+    with patch.dict(os.environ, _PRIVATE):
         import ray
 
         # Even with the dashboard and usage statistics off, Ray starts an API server that asks the metadata addresses
