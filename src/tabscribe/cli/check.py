@@ -12,6 +12,7 @@ from tabscribe.grounding.check import Checker
 from tabscribe.grounding.schema import Schema
 from tabscribe.models import folder as folders
 from tabscribe.readers import read, read_for_training, stream_texts
+from tabscribe.render.marked import count
 from tabscribe.result import Result
 from tabscribe.table import Example, Table
 
@@ -20,7 +21,9 @@ log = logging.getLogger(__name__)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
-    parser.add_argument("--texts", metavar="FILE", help="one text a line, or the JSONL of `write`, in the tables' order")
+    parser.add_argument(
+        "--texts", metavar="FILE", help="one text a line, or the JSONL of `write`, in the tables' order"
+    )
     knowledge = parser.add_mutually_exclusive_group()
     knowledge.add_argument("--model", metavar="NAME|DIR", help="use what this model knows (default: what fits, if any)")
     knowledge.add_argument("--schema", metavar="FILE", help="use this schema file instead of a model's")
@@ -82,5 +85,5 @@ def _with_texts(examples: Iterator[Example], path: str) -> Iterator[tuple[Exampl
         if example is None or text is None:
             more = done + 1 + sum(1 for _ in pairs)
             tables, texts = (done, more) if example is None else (more, done)
-            raise DataError(f"{path} has {texts} texts, but there are {tables} tables. Give one text for each table.")
+            raise DataError(f"{path} has {count(texts, 'text')}, but there are {tables} tables. Give one for each.")
         yield example, text

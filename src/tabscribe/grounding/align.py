@@ -41,7 +41,7 @@ class _Index:
 
     @cached_property
     def amounts(self) -> Amounts:
-        return Amounts(self._schema, self.table, self._domain.patterned)
+        return Amounts(self._schema, self.table, self._domain.patterned, self._domain.cued)
 
 
 class Aligner:
@@ -69,7 +69,7 @@ class Aligner:
             if place.meanings:
                 self._phrases.judge(scene, place, index.parts)
         self._domain.judge(scene)
-        index.dates.judge(passage, dates, scene.contexts)
+        index.dates.judge(scene, dates)
         for numeral in find_numerals(passage, weak=index.has_counts):
             if numeral.first not in scene.spent:
                 index.amounts.judge(scene, numeral)

@@ -3,7 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 from enum import IntEnum
 
-from tabscribe.grounding.english import FALLS
+from tabscribe.grounding.english import CURRENCIES, FALLS
 from tabscribe.grounding.numerals import Numeral
 from tabscribe.grounding.passage import Passage
 
@@ -31,7 +31,7 @@ def fit(passage: Passage, numeral: Numeral, number: Decimal | None) -> Fit:
         return Fit.NONE if FALLS.isdisjoint(around) else Fit.LOOSE
     if passage.word(numeral.last) == "s" and 0 <= number - stated < 10 and stated >= 1000:  # "the 1930s"
         return Fit.LOOSE
-    lead = numeral.first - 1 - (before in ("$", "£", "€", "¥"))
+    lead = numeral.first - 1 - (before in CURRENCIES)
     hedges = {passage.word(lead), f"{passage.word(lead - 1)} {passage.word(lead)}"}
     # "Over 38 minutes" is a length of time, not a bound; a bound is a round number or a near one.
     is_bound = stated == 5 * (stated / 5).to_integral_value() or abs(stated - number) <= 1

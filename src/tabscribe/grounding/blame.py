@@ -19,34 +19,41 @@ _MAX_RIVALS = 200
 
 def blame_names(scene: Scene) -> None:
     """Where all the numbers after a name are another row's, or the named row has none, the name is the error."""
-    said: dict[int, list[Statement]] = {}
+    passage = scene.passage
+    told: dict[int, list[Statement]] = {}
     for statement in scene.statements:
-        start = scene.passage.sentence_at[statement.numeral.first].start
-        actors = scene.cast.reach(statement.numeral.first, statement.kind) if not statement.is_right else []
-        if actors and actors[0].first >= start and actors[0].form != "pronoun":
-            said.setdefault(actors[0].first, []).append(statement)
-    for first, wrong in said.items():
-        actor = scene.cast.at[first]
-        end = scene.cast.end_of_turn(actor)
-        if not actor.rows:
-            scene.echoes.update(range(actor.last, end))
-        elif first not in scene.stated and (blame := _blame(scene, actor, end, wrong)):
+        actors = scene.cast.reach(statement.numeral.first, statement.kind)
+        if actors and actors[0].form != "pronoun" and actors[0].first in passage.sentence_at[statement.numeral.first]:
+            told.setdefault(actors[0].first, []).append(statement)
+    faults = {passage.covering(m.start, m.end)[0]: m for m in passage.mentions if m.verdict != "supported"}
+    for actor in scene.cast.actors:
+        if (
+            actor.rows
+            and actor.first not in scene.stated
+            and (blame := _blame(scene, actor, told.get(actor.first, [])))
+        ):
             cell, reason = blame
-            scene.passage.add(first, actor.last, cell, "contradicted" if cell else "unsupported", "value", reason)
-            scene.echoes.update(range(actor.last, end))
+            passage.add(actor.first, actor.last, cell, "contradicted" if cell else "unsupported", "value", reason)
+        elif actor.rows or not actor.is_subject or actor.form == "pronoun":
+            continue
+        for at in range(actor.last, scene.cast.end_of_turn(actor)):
+            fault = faults.get(at)
+            is_theirs = fault and (fault.record is None or fault.record.entity in actor.rows or fault.form == "claim")
+            if is_theirs and (at in scene.stated or is_number_word(passage.words[at])):
+                scene.echoes.add(at)
 
 
-def _blame(scene: Scene, actor: Actor, end: int, wrong: Sequence[Statement]) -> tuple[Record | None, str] | None:
+def _blame(scene: Scene, actor: Actor, told: Sequence[Statement]) -> tuple[Record | None, str] | None:
     rows, row = scene.rows, actor.rows[0]
+    wrong = [statement for statement in told if not statement.is_right]
     if wrong[1:] and not any(s.numeral.first in scene.contexts or rows.cell(row, s.field) for s in wrong):
         return None, "the table has none of these numbers for that name"
     if len(wrong) < _MIN_EVIDENCE:
         return None
-    told = [s for s in scene.statements if actor.last <= s.numeral.first < end and s.kind == actor.kind]
     for rival in rows.of_kind[actor.kind][:_MAX_RIVALS]:
         cells = [rows.cell(rival, statement.field) for statement in told]
         pairs = list(zip(cells, told, strict=True))
-        if rival != row and told and all(cell and cell_number(cell.value) == s.numeral.value for cell, s in pairs):
+        if rival != row and all(cell and cell_number(cell.value) == s.numeral.value for cell, s in pairs):
             return rows.name_cells(rival)[0], "whose numbers follow"
     return None
 

@@ -38,7 +38,7 @@ def judge_claim(scene: Scene, claim: Claim, match: Match) -> None:
     elif is_denied and truth is not None:
         truth = not truth
     sentence = passage.sentence_at[first]
-    is_member = claim.row in scene.rows.of_kind and not scene.rows.other(scene.rows.of_kind[claim.row][0])
+    is_member = claim.row and claim.row in scene.rows.of_kind and not scene.rows.other(scene.rows.of_kind[claim.row][0])
     if is_member and truth is False and not any(a.first in sentence for a in cast.reach(match.first, claim.row)):
         truth = None  # it may be about somebody else
     if is_name and truth is not False:

@@ -1,14 +1,15 @@
 """Dates and weekdays in a passage, against the dates in a table's cells."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from tabscribe.grounding.english import WEEKDAYS
 from tabscribe.grounding.passage import Passage
-from tabscribe.grounding.specs import Context
+from tabscribe.grounding.scene import Scene
 from tabscribe.table import Record
 from tabscribe.values import MONTHS, parse_date
 
@@ -30,6 +31,7 @@ _HAS_DATE = re.compile(r"\d{4}|[A-Za-z] \d|\d\D{0,5} [A-Za-z]")
 _ALSO_WORDS = frozenset({"may", "mar", "march", "august", "sep", "dec"})
 _DATE_WORDS = frozenset({*WEEKDAYS, *_MONTH_NUMBERS})
 _DIGIT_DATE = re.compile(r"[-/.] ?\d\d? ?[-/.] ?\d")
+_MAX_DAYS = 50
 _MAX_CELL = 200  # the dates in a longer cell are found as parts of it
 
 
@@ -41,8 +43,10 @@ class Day(NamedTuple):
     day: int | None = None
     weekday: int | None = None
 
-    def fits(self, known: "Day") -> bool:
-        return all(part is None or part == other for part, other in zip(self, known, strict=True))
+    def wordings(self) -> set["Day"]:
+        """The ways to state this date, whole or in part."""
+        year, month, day, weekday = self
+        return {Day(year, month, day), Day(year, month), Day(None, month, day), Day(None, month), Day(weekday=weekday)}
 
     def shares(self, known: "Day") -> int:
         return sum(part is not None and part == other for part, other in zip(self, known, strict=True))
@@ -102,36 +106,49 @@ class Dates:
     """The dates in one table's cells."""
 
     def __init__(self, cells: Iterable[Record]) -> None:
-        self._days = [(cell, day) for cell in cells for day in cell_days(cell.value)]
+        self._by_row: dict[str, list[tuple[Record, Day]]] = {}
+        self._by_wording: dict[Day, dict[str, list[Record]]] = {}  # and then by row
+        for cell in cells:
+            for day in cell_days(cell.value):
+                self._by_row.setdefault(cell.entity, []).append((cell, day))
+                for wording in day.wordings():
+                    self._by_wording.setdefault(wording, {}).setdefault(cell.entity, []).append(cell)
 
     def find(self, passage: Passage) -> list[StatedDate]:
         """Take the passage's dates. Where no cell holds a date, a year is left to be judged as a number."""
         found = []
         for first, last, readings in _stated_days(passage):
-            if passage.is_free(first, last) and (readings[0].year is None or self._days):
+            if passage.is_free(first, last) and (readings[0].year is None or self._by_row):
                 passage.skip(first, last)
                 found.append(StatedDate(first, last, readings))
         return found
 
-    def judge(self, passage: Passage, found: list[StatedDate], contexts: Mapping[int, Context]) -> None:
+    def judge(self, scene: Scene, found: list[StatedDate]) -> None:
         """A date that fits no cell contradicts the nearest, unless the text gives that one rightly as well."""
-        wrong, right = [], set()
+        passage, wrong, right = scene.passage, [], set()
         for first, last, readings in found:
-            context = contexts.get(first)
-            days = [] if context and context.onward and not context.fields else self._days
-            fitting = [cell for cell, day in days if any(reading.fits(day) for reading in readings)]
-            if fitting:
+            context, rows = scene.contexts.get(first), scene.rows_near(first)
+            is_later = context and context.onward and not context.fields
+            if not is_later and (fitting := self._fitting(scene, readings, rows)):
                 typed = passage.typed(first, last).casefold()
                 whole = next((cell for cell in fitting if cell.value.casefold() == typed), None)
                 passage.add(first, last, whole or fitting[0], "supported", "value" if whole else "date")
                 right.update(fitting)
             else:
-                wrong.append((first, last, readings[0], [] if context and not context.fields else days))
-        for first, last, stated, days in wrong:
+                wrong.append((first, last, readings[0], [] if scene.is_elsewhere(first) else rows))
+        for first, last, stated, rows in wrong:
             part = "month" if stated.weekday is None else "weekday"
+            days = [pair for row in rows for pair in self._by_row.get(row, ())[:_MAX_DAYS]]
             alike = [(cell, day) for cell, day in days if getattr(day, part) is not None and cell not in right]
             nearest, _ = max(alike, key=lambda pair: (stated.shares(pair[1]), not pair[1].year), default=(None, None))
             passage.add(first, last, nearest, "contradicted" if nearest else "unsupported", "date")
+
+    def _fitting(self, scene: Scene, readings: list[Day], rows: list[str]) -> list[Record]:
+        """The cells of the rows in reach that fit, or else another row's in a field that those lack."""
+        holders = [self._by_wording.get(reading, {}) for reading in readings]
+        near = [cell for by_row in holders for row in rows for cell in by_row.get(row, ())[:_MAX_DAYS]]
+        far = (cells[0] for by_row in holders for cells in islice(by_row.values(), _MAX_DAYS))
+        return near or [cell for cell in far if not any(cell.field in scene.rows.cells[row] for row in rows)]
 
 
 def respell_date(value: str, example: str) -> str:

@@ -1,6 +1,7 @@
 """A schema's patterns, contexts, claims and unsupported phrases, applied to a scene sentence by sentence."""
 
 from tabscribe.grounding.claims import free_run, judge_claim
+from tabscribe.grounding.cues import cued_fields
 from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.numerals import find_numerals
 from tabscribe.grounding.passage import words_of
@@ -32,6 +33,7 @@ class Domain:
         # Where patterns speak for a kind of row, a number that none explains is none of its numbers.
         kinds_with_patterns = {schema.fields[name].row for name in named & schema.fields.keys()} - {""}
         spoken_for = {name for name, spec in schema.fields.items() if spec.row in kinds_with_patterns}
+        self.cued = cued_fields(schema)
         self.patterned = frozenset(named | {name for c in schema.contexts for name in c.fields.values()} | spoken_for)
 
     def judge(self, scene: Scene) -> None:

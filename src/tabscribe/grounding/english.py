@@ -36,9 +36,11 @@ FUNCTION_WORDS = (
 PERSONAL_PRONOUNS = ("he", "she", "his", "her", "him")
 NAME_PARTICLES = _words("of de del della la le van von der den da di du al el bin &")
 FALLS = _words("fell fall falls down drop dropped decline declined decrease decreased shrank loss lost below negative")
+TITLES = _words("mr mrs ms miss dr prof professor sir captain coach manager veteran newcomer star meet contact ask")
 NAME_SUFFIXES = _words("jr sr ii iii iv")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
+CURRENCIES = frozenset("$£€¥")
 _UNIT_SPELLINGS = (
     "$ dollar dollars usd", "£ gbp", "€ euro euros eur", "¥ yen jpy", "% percent pct",
     "kg kgs kilo kilos kilogram kilograms", "g gram grams", "mg milligram milligrams", "lb lbs", "oz ounce ounces",

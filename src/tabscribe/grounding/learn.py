@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import mean
 
 from tabscribe.grounding.align import Aligner
-from tabscribe.grounding.cells import list_items
+from tabscribe.grounding.cells import is_bare_number, list_items
 from tabscribe.grounding.english import FUNCTION_WORDS, WEEKDAYS
 from tabscribe.grounding.learn_cues import learn_cues
 from tabscribe.grounding.learn_rows import learn_rows
@@ -14,7 +14,7 @@ from tabscribe.grounding.passage import words_of
 from tabscribe.grounding.schema import FieldSpec, Kind, Schema
 from tabscribe.grounding.specs import Derived
 from tabscribe.table import Example, Table
-from tabscribe.values import parse_date, parse_flag, parse_number
+from tabscribe.values import parse_date, parse_flag, parse_number, split_amount
 
 _MAX_VALUES = 200
 _MAX_TEXTS = 3000  # enough to measure a rate to a percent or two
@@ -75,8 +75,7 @@ def _complete(name: str, base: Schema, values: Counter[str], pairs: Sequence[Pai
     if spec.mention_rate == _OPEN.mention_rate:
         is_name = any(name in (kind.by, *kind.names) for kind in base.rows.values())
         kind = "name" if is_name else _kind(name, values, pairs)
-        is_whole = kind == "number" and all(value.lstrip("-").isdecimal() for value in values)
-        spec = replace(spec, kind=kind, whole=is_whole, mention_rate=0.0)
+        spec = replace(spec, kind=kind, decimals=_decimals(values) if kind == "number" else None, mention_rate=0.0)
     if spec.values or not spec.quoted or (spec.row and spec.kind == "name"):
         return spec
     return replace(spec, values=_known_values(spec.kind, values))
@@ -172,6 +171,13 @@ def _are_names(name: str, values: Counter[str], pairs: Sequence[Pair]) -> bool:
         record.value.casefold() in text.casefold() for text, table in pairs for record in table if record.field == name
     ]
     return any(" " in value for value in values) and (not copied or mean(copied) > _REQUIRED_RATE)
+
+
+def _decimals(values: Iterable[str]) -> int | None:
+    """How many decimals the numbers have, if they all agree."""
+    amounts = [amount for value in values if (amount := split_amount(value))]
+    places = {len(amount.digits.partition(".")[2]) if is_bare_number(amount.digits) else None for amount in amounts}
+    return places.pop() if len(places) == 1 and len(amounts) > 2 and places <= set(range(10)) else None
 
 
 def _known_values(kind: Kind, values: Counter[str]) -> tuple[str, ...]:

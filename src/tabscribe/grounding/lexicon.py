@@ -8,6 +8,8 @@ from tabscribe.grounding.passage import Words
 
 T = TypeVar("T")
 
+_MAX_MEANINGS = 32  # a value that thousands of rows share must not cost thousands of steps at each mention
+
 
 class Lexicon(Generic[T]):
     """Phrases, each with what it may mean."""
@@ -17,7 +19,8 @@ class Lexicon(Generic[T]):
         self._lengths: dict[str, set[int]] = {}
 
     def add(self, words: Words, meaning: T) -> None:
-        if words and meaning not in (meanings := self._meanings.setdefault(words, []))[-1:]:
+        meanings = self._meanings.setdefault(words, [])
+        if words and len(meanings) < _MAX_MEANINGS and meaning not in meanings[-1:]:
             meanings.append(meaning)
             self._lengths.setdefault(words[0], set()).add(len(words))
 

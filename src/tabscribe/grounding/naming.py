@@ -1,11 +1,18 @@
 """The ways a text names a row: in full, by surname, with initials, by an alias, or by a phrase such as "the hosts"."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from tabscribe.grounding.cast import Actor
-from tabscribe.grounding.english import ARTICLES, FUNCTION_WORDS, NAME_SUFFIXES, PERSONAL_PRONOUNS
+from tabscribe.grounding.english import (
+    ARTICLES,
+    FUNCTION_WORDS,
+    NAME_PARTICLES,
+    NAME_SUFFIXES,
+    PERSONAL_PRONOUNS,
+    TITLES,
+)
 from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.names import opens_sentence
 from tabscribe.grounding.passage import Form, Passage, Words, words_of
@@ -84,18 +91,27 @@ class Naming:
         if self._schema.rows.get(self._rows.kind[best[0].row], RowSpec()).names[1:] or passage.is_shouted:
             return first, best
         if strength == _FIRST_NAME:
-            return None if is_name_word(last) or is_name_word(first - 1) else (first, best)
-        if not is_name_word(first - 1) or self._is_title(passage, first - 1):
+            after = last + (passage.word(last) in NAME_PARTICLES - {"of", "&"})
+            return None if is_name_word(after) or is_name_word(first - 1) else (first, best)
+        before = first - 1 - (passage.word(first - 1) in NAME_PARTICLES)
+        if not is_name_word(before) or self._is_title(passage, before):
             return first, best
-        alike = [name._replace(form="alias") for name in best if _is_nickname(passage.words[first - 1], name.row)]
-        return (first - 1, alike) if alike else None
+        alike = [name._replace(form="alias") for name in best if _is_nickname(passage.words[before], name.row)]
+        return (before, alike) if alike else None
 
     def _is_title(self, passage: Passage, index: int) -> bool:
         """Whether a capitalised word before a surname is something other than a first name."""
-        names = [name for _, _, found in self._names.find(passage.words[index : index + 1]) for name in found]
-        if names:
+        word = passage.words[index]
+        if names := [name for _, _, found in self._names.find([word]) for name in found]:
             return all(name.strength == _SHORT for name in names)
-        return opens_sentence(passage, index)
+        is_modifier = word.endswith(("ly", "ing", "ed")) and opens_sentence(passage, index)
+        return is_modifier or word in TITLES or word in self._values
+
+    @cached_property
+    def _values(self) -> set[str]:
+        """The words that could describe a row, as a job or a position does."""
+        cells = (cell for row in self._rows.cells.values() for cell in row.values() if cell.value not in cell.entity)
+        return {word for cell in cells for word in words_of(cell.value)} | set(self._schema.unwritten)
 
     def _actor(self, passage: Passage, first: int, last: int, names: list[Name]) -> Actor:
         suffix = last + (passage.word(last) == ",")
@@ -113,7 +129,8 @@ class Naming:
             elif (
                 word in ("former", "latter") and passage.word(index - 1) == "the" and _is_verb(passage.word(index + 1))
             ):
-                yield Actor(index - 1, index + 1, [], "", "alias")
+                if passage.is_free(index - 1, index + 1):
+                    yield Actor(index - 1, index + 1, [], "", "alias")
 
     def add_mentions(self, scene: Scene) -> None:
         """This comes last, when numbers have settled whom the pronouns and the shared surnames mean."""

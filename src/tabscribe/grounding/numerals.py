@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
+from tabscribe.grounding.english import CURRENCIES
 from tabscribe.grounding.passage import Passage
 
 _SMALL = (
@@ -59,7 +60,7 @@ def _in_digits(passage: Passage, index: int) -> Numeral:
         return Numeral(index, index + 2, value, is_ordinal=True)
     if after in _SCALES:
         return Numeral(index, index + 2, value * _SCALES[after], in_words=True)
-    if is_joined and after in _SHORT_SCALES and (after != "m" or passage.word(index - 1) in ("$", "£", "€", "¥")):
+    if is_joined and after in _SHORT_SCALES and (after != "m" or passage.word(index - 1) in CURRENCIES):
         return Numeral(index, index + 2, value * _SHORT_SCALES[after], in_words=True)
     return Numeral(index, index + 1, value)
 

@@ -17,7 +17,7 @@ Words = tuple[str, ...]
 _HYPHENS = "-‐‑–−_"
 _HYPHEN = re.compile(f"[{_HYPHENS}]")
 _PLAIN_MARKS = str.maketrans("’‘ʼ`“”łđøı", "''''\"\"ldoi")
-_INITIALS = re.compile(r"\b(?:[A-Z](?:\. ?[A-Z]\b)+|[a-z](?:\.[a-z]\b)+)(?: ?\.)?")
+_INITIALS = re.compile(r"\b(?:[A-Z](?:\. ?[A-Z]\b(?!['’]\w\w))+|[a-z](?:\.[a-z]\b)+)(?: ?\.)?")
 _LONE_LETTER = re.compile(r"\.(?<![A-Za-z]{2}\.) ?[A-Za-z]\b")  # a quick test for those
 _BEFORE_NOT = {"can": "can", "ca": "can", "won": "will", "wo": "will"}
 

@@ -10,7 +10,15 @@ from typing import NamedTuple
 
 from tabscribe.grounding.cast import Actor
 from tabscribe.grounding.cells import cue_stems, header_words, is_bare_number, list_items, remembering
-from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, INTENSIFIERS, NEGATORS, stem
+from tabscribe.grounding.english import (
+    ARTICLES,
+    CLAUSE_OPENERS,
+    CURRENCIES,
+    FUNCTION_WORDS,
+    INTENSIFIERS,
+    NEGATORS,
+    stem,
+)
 from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.naming import Naming
 from tabscribe.grounding.parts import Parts
@@ -24,6 +32,7 @@ from tabscribe.values import parse_flag
 
 _CUE_DISTANCES = (1, -1, 2, -2, -3, 3, -4)
 _ROW, _OWN, _PLAIN, _KNOWN, _OUTSIDER = range(5)  # the order of phrases of equal length
+_MAX_WORDS = 200  # a longer cell is found as a part of itself
 _NEGATION_REACH = 5
 _FLAG_PREFIXES = frozenset({"is", "has", "have", "with", "allows", "offers", "includes"})
 _FLAG_SUFFIXES = frozenset({"allowed", "available", "included"})
@@ -99,6 +108,8 @@ class PhraseFinder:
         words = words_of(value)
         if value[0] in "-−" and cell_number(value) is not None:  # words leave out its sign
             return
+        if len(words) > _MAX_WORDS:
+            return
         yield words, Meaning(name, value, "value", cell)
         if len(words) > 1 and words[0] in ARTICLES:
             yield words[1:], Meaning(name, value, "part", cell)
@@ -158,6 +169,13 @@ class PhraseFinder:
             meanings = self._cued(passage, place)
         negator = None if place.actor else self._negator(passage, place.first, meanings[0])
         cell = meanings[0].record
+        if cell and passage.word(place.first - 1) in CURRENCIES and cell_number(cell.value) is not None:
+            first = place.first - passage.is_free(place.first - 1, place.first)
+            passage.add(first, place.last, cell, "contradicted", "value")  # "£25 kg": it has a unit of its own
+            return
+        if cell and not cell.entity and (other := self._introduced_as(scene, place)):
+            passage.add(place.first, place.last, other, "contradicted", meanings[0].form)
+            return
         if cell and not cell.entity and negator is None and not (meanings[1:] and meanings[1].record):
             passage.add(place.first, place.last, cell, "supported", meanings[0].form)  # by far the commonest case
             return
@@ -179,6 +197,25 @@ class PhraseFinder:
         else:
             reason = f"the table has no {'such ' * any(cell for _, cell in cells)}{meanings[0].field}"
             passage.add(first, last, None, "unsupported", meanings[0].form, reason)
+
+    def _introduced_as(self, scene: Scene, place: Place) -> Record | None:
+        """The other cell whose header leads up to a value, as in "a customer rating of £20-25"."""
+        passage, end = scene.passage, place.first - 1
+        if passage.word(end) not in ("of", "is", ":"):
+            return None
+        has_digits = any(word[0].isdecimal() for word in passage.words[place.first : place.last])
+        spec = self._schema.fields.get(place.meanings[0].field)
+        if not has_digits and (spec is None or spec.kind != "category"):  # "the price range of Aromi is high"
+            return None
+        for name, cell in scene.rows.cells[""].items():
+            header = header_words(name)
+            # "The food is cheap" is no mistake, so a header of one word counts only among numbers.
+            is_numeric = has_digits and any(map(str.isdecimal, cell.value))
+            wanted = header[-1:] if is_numeric else header if len(header) > 1 else ()
+            if wanted and tuple(passage.words[max(end - len(wanted), 0) : end]) == wanted:
+                is_own = any(m.field == name or wanted[-1] in header_words(m.field) for m in place.meanings)
+                return None if is_own else cell
+        return None
 
     def _is_list(self, cell: Record) -> bool:
         """A list does not rule out the items that it lacks."""

@@ -41,6 +41,7 @@ class Rows:
     ) -> None:
         self.cells = cells
         self._fields, self._kinds = fields, kinds
+        self._ranked: dict[tuple[str, Condition, str | None], list[Record]] = {}
         self.kind: dict[str, str] = {}
         self.of_kind: dict[str, list[str]] = {}
         self.group: dict[str, str] = {}
@@ -132,11 +133,17 @@ class Rows:
 
     def leader(self, entity: str, condition: Condition, setting: Setting) -> Record | None:
         """The greatest of the cells that a `highest` condition compares with."""
-        rivals = self.meeting(self.peers(entity, condition.highest or "table"), condition.where)
-        if condition.highest == "rest":
-            rivals = [row for row in rivals if row == entity or not setting.has_named(row)]
-        cells = [cell for row in rivals if (cell := self.cell(row, condition.field, setting))]
-        return max(cells, key=lambda cell: cell_number(cell.value) or 0, default=None)
+        peers = self.peers(entity, condition.highest or "table")
+        key = (peers[0] if peers else "", condition, setting.fields.get(condition.field))
+        if key not in self._ranked:
+            cells = [
+                c for row in self.meeting(peers, condition.where) if (c := self.cell(row, condition.field, setting))
+            ]
+            self._ranked[key] = sorted(cells, key=lambda cell: -(cell_number(cell.value) or 0))
+        is_rest = condition.highest == "rest"
+        return next(
+            (c for c in self._ranked[key] if not (is_rest and c.entity != entity and setting.has_named(c.entity))), None
+        )
 
 
 def kind_of(row: Iterable[str], fields: Mapping[str, FieldSpec]) -> str:

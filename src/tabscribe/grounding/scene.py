@@ -66,11 +66,13 @@ class Scene:
         if cell.entity:
             self.cast.settle(numeral.first, cell.entity)
 
-    def reject(self, numeral: Numeral, cell: Record | None, about: tuple[str, str] | None = None) -> None:
+    def reject(
+        self, numeral: Numeral, cell: Record | None, about: tuple[str, str] | None = None, reason: str = ""
+    ) -> None:
         """`about` is the kind of row and the field that are meant, where there is no such cell."""
         form: Form = "number_word" if numeral.in_words else "value"
         self._take_sign(numeral)
-        self.passage.add(numeral.first, numeral.last, cell, "contradicted" if cell else "unsupported", form)
+        self.passage.add(numeral.first, numeral.last, cell, "contradicted" if cell else "unsupported", form, reason)
         if about := (self.rows.kind.get(cell.entity, ""), cell.field) if cell else about:
             self.stated[numeral.first] = about[1]
             self.statements.append(Statement(numeral, *about, False))

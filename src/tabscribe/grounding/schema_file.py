@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from tabscribe.errors import DataError
 
-_EXPECTED = {str: "text in quotes", bool: "true or false", float: "a number"}
+_EXPECTED = {str: "text in quotes", bool: "true or false", float: "a number", int: "a whole number from 0 to 9"}
 _MAX_DEPTH = 12
 
 
@@ -54,9 +54,11 @@ def suggestion(name: str, known: list[str]) -> str:
 
 
 def _plain(kind: type, data: Any, where: str) -> Any:
-    if type(data) in (int, float) and kind is not bool and abs(data) < math.inf:
+    if kind is int and type(data) is int and 0 <= data <= 9:
+        return data
+    if type(data) in (int, float) and kind in (float, str) and abs(data) < math.inf:
         return str(data) if kind is str else data
-    if kind is float or not isinstance(data, kind):
+    if kind in (float, int) or not isinstance(data, kind):
         raise DataError(f"{where}: expected {_EXPECTED[kind]}, but found {data!r:.60}.")
     return data
 

@@ -24,7 +24,7 @@ class FieldSpec:
     cues: tuple[str, ...] = ()  # words that tie a nearby number to this field, besides those of its header
     headers: tuple[str, ...] = ()  # other names for its column
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # value -> other ways a cell spells it
-    whole: bool = False  # its numbers are whole, so "4.0" is respelled "4"
+    decimals: int | None = None  # that its numbers always have, so that "4.0" becomes "4", or "4.5" becomes "4.50"
     row: str = ""  # the kind of row that has it; none for a fact about the whole table
     quoted: bool = True  # False for a code such as "F", which is not looked for in texts
     label: str = ""  # what messages call it

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP
 
+from tabscribe.grounding.cells import is_bare_number
 from tabscribe.grounding.dates import respell_date
 from tabscribe.grounding.specs import FieldSpec
 from tabscribe.table import Record
-from tabscribe.values import field_key, parse_flag, parse_number
+from tabscribe.values import field_key, parse_flag, parse_number, split_amount
 
 _TICKS = {"1": True, "1.0": True, "x": True, "t": True, "0": False, "0.0": False, "f": False}
-_WHOLE = re.compile(r"(-?\d+)(?:\.0+|:[0-5]\d)")  # a frame's 4.0, or minutes with their seconds
+_CLOCK = re.compile(r"(\d+):[0-5]\d")  # minutes with their seconds
 _SERIAL_DAY = re.compile(r"[1-7]\d{4}")  # a spreadsheet's count of days, for 1927 to 2119
 _DAY_ZERO = date(1899, 12, 30)
 
@@ -26,13 +27,13 @@ class Speller:
         for value, others in spec.spellings.items():
             self._known |= dict.fromkeys(map(self._key, (value, *others)), value)
         self._trained = frozenset(self._known.values())
-        self.has_work = bool(self._known or spec.whole or spec.kind in ("date", "flag"))
+        self.has_work = bool(self._known or spec.decimals is not None or spec.kind in ("date", "flag"))
 
     def respell(self, value: str) -> str:
         if value in self._trained:
             return value
-        if self._spec.whole:
-            return value if value.isdecimal() else self._whole(value)
+        if (decimals := self._spec.decimals) is not None:
+            return value if value.isdecimal() and not decimals else self._number(value, decimals)
         if self._spec.kind == "date":
             if _SERIAL_DAY.fullmatch(value):
                 value = (_DAY_ZERO + timedelta(int(value))).isoformat()
@@ -44,11 +45,19 @@ class Speller:
         """A field whose spellings are listed takes no column that holds something else."""
         return not self._spec.spellings or self._key(value) in self._known
 
-    def _whole(self, value: str) -> str:
+    def _number(self, value: str, decimals: int) -> str:
+        """Zeros are added or dropped, and other digits kept. Only a percentage that the schema derives is rounded."""
         if self._is_percentage and (number := parse_number(value)) is not None:
-            is_share = number <= 1 and "%" not in value
+            is_share = number <= 1 and "%" not in value and "." in value
             return str((number * (100 if is_share else 1)).to_integral_value(ROUND_HALF_UP))
-        return match[1] if (match := _WHOLE.fullmatch(value)) else value
+        if not decimals and (clock := _CLOCK.fullmatch(value)):
+            return clock[1]
+        amount = split_amount(value)
+        if amount is None or not is_bare_number(amount.digits):
+            return value
+        whole, _, fraction = amount.digits.partition(".")
+        fraction = fraction.rstrip("0").ljust(decimals, "0")
+        return amount.before + whole + (fraction and f".{fraction}") + amount.after
 
     def _key(self, value: str) -> str:
         flag = parse_flag(value)

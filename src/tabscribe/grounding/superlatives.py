@@ -1,6 +1,6 @@
 """Claims that any table of many rows can settle: "the most goals", "the lowest price"."""
 
-from tabscribe.grounding.cues import Amounts
+from tabscribe.grounding.cues import Amount, Amounts
 from tabscribe.grounding.english import stem
 from tabscribe.grounding.scene import Scene
 
@@ -11,6 +11,7 @@ SIGNS |= dict.fromkeys(("fewest", "least", "lowest", "smallest"), -1)
 def judge_superlatives(scene: Scene, amounts: Amounts) -> None:
     """Such a claim is true of the table or of the row's group, and is judged only where its sentence names the row."""
     passage = scene.passage
+    leaders: dict[tuple[str, int, str | None], Amount] = {}
     for index, word in enumerate(passage.words):
         if word not in SIGNS or passage.word(index - 1) != "the" or not passage.is_free(index, index + 1):
             continue
@@ -22,9 +23,11 @@ def judge_superlatives(scene: Scene, amounts: Amounts) -> None:
         if not claimed or scene.is_elsewhere(index):
             continue
         cell, sign = claimed[0].cell, SIGNS[word]
-        rivals = set(scene.rows.peers(cell.entity, "group" if cell.entity in scene.rows.group else "table"))
-        column = [amount for amount in amounts.column(cell.field) if amount.cell.entity in rivals]
-        best = max(column, key=lambda amount: sign * amount.number, default=claimed[0])
+        key = (cell.field, sign, scene.rows.group.get(cell.entity))
+        if key not in leaders:
+            rivals = [a for a in amounts.column(cell.field) if scene.rows.group.get(a.cell.entity) == key[2]]
+            leaders[key] = max(rivals, key=lambda amount: sign * amount.number)
+        best = leaders[key]
         if holder := next((amount for amount in claimed if amount.number == best.number), None):
             passage.add(index, index + 1, holder.cell, "supported", "claim")
         else:
