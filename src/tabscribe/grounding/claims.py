@@ -20,6 +20,8 @@ def judge_claim(scene: Scene, claim: Claim, match: Match) -> None:
     passage, cast = scene.passage, scene.cast
     first, last = match.mark
     is_name = first in cast.at and cast.at[first].last == last
+    if not is_name and not scene.claimed.isdisjoint(range(first, last)):
+        return
     if not is_name:
         first, last = free_run(passage, first, last)
     if first == last or first in scene.stated or (is_name and cast.at[first].form == "pronoun"):
@@ -44,6 +46,7 @@ def judge_claim(scene: Scene, claim: Claim, match: Match) -> None:
     if is_name and truth is not False:
         return
     scene.stated[first] = ""
+    scene.claimed.update(range(*match.mark))
     if truth:
         passage.add(first, last, cell, "supported", "claim", claim.means)
     elif truth is False and cell and not (claim.soft or is_denied):

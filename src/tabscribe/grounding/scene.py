@@ -35,6 +35,7 @@ class Scene:
     echoes: set[int] = field(default_factory=set)  # where a fault only follows from another
     vague: set[int] = field(default_factory=set)  # where a fault is worth a finding only if its sentence has no other
     misplaced: set[range] = field(default_factory=set)  # sentences in which a claim has found a wrong name
+    claimed: set[int] = field(default_factory=set)  # the words of claims that have been judged
     spent: set[int] = field(default_factory=set)  # numbers that are part of a phrase, not statements of their own
 
     def rows_near(self, position: int) -> list[str]:
