@@ -7,7 +7,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 demo: .venv/has-tabscribe
 	$(BIN)/tabscribe write examples/restaurants.csv
 	@echo
-	$(BIN)/tabscribe write examples/basketball.csv --entity name
+	$(BIN)/tabscribe write examples/basketball.csv --group Game --entity Name
 
 test: .venv/has-dev-tools
 	$(BIN)/pytest -q

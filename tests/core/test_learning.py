@@ -32,6 +32,14 @@ def test_unseen_values_are_copied_and_empty_cells_left_out(shops):
     assert shops.write(row).text == "the little i is an ironMonger. It has 1,200 staff and is collection only."
 
 
+@pytest.mark.parametrize("field", ["staff", "delivers", "trade"])
+def test_a_cell_that_training_never_saw_empty_is_not_filled_from_another(shops, field):
+    result = shops.write(ROW | {field: ""})
+    assert not result.findings
+    assert {span.field for span in result.spans} == ROW.keys() - {field}
+    assert ("staff" in result.text) == (field != "staff")
+
+
 def test_a_learned_wording_is_checked(shops):
     [finding] = shops.check(ROW | {"delivers": False}, TEXT).findings
     assert (finding.kind, finding.cell.field) == ("contradicted", "delivers")

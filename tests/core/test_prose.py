@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tabscribe.decoding.prose import Piece, compose, indefinite_article, is_english, item_pieces, say
-from tabscribe.models.grounded_codec import to_items
+from tabscribe.models.grounded_codec import JOINER, to_items
 from tabscribe.table import Record
 
 
@@ -11,7 +11,7 @@ def write(template, value, kind="name", english=True):
     """The template's words, with the value copied where it says X."""
     cell = Record("", "field", value)
     items = to_items(template, [])
-    pieces = [say(cell, kind, english) if item in ("X", "x") else item_pieces(item) for item in items]
+    pieces = [say(cell, kind, english) if item.strip(JOINER) in ("X", "x") else item_pieces(item) for item in items]
     return compose([piece for group in pieces for piece in group], english)
 
 
@@ -30,6 +30,9 @@ def write(template, value, kind="name", english=True):
         ("X is open.", "Yahoo!", "Yahoo! is open."),
         ("It is run by X.", "Acme Inc.", "It is run by Acme Inc."),
         ("It is run by X. It is open.", "Acme Inc.", "It is run by Acme Inc. It is open."),
+        ("It costs £X now.", "$12.50", "It costs $12.50 now."),
+        ("It costs £X now.", "12.50", "It costs £12.50 now."),
+        ("It weighs X kg.", "3 lb", "It weighs 3 lb."),
         ("X is open.", "A an the", "A an the is open."),
     ],
 )
@@ -65,7 +68,7 @@ def test_lists_and_dates_are_spoken():
 
 
 @pytest.mark.parametrize(
-    "text", ["It's a family-friendly pub (5/5), near St. Anne's.", 'He said "no" — twice; it costs £20-25, or 3x more!']
+    "text", ["It's a family-friendly pub (5/5), near St. Anne's.", 'He said "no" — twice; it costs £20-25 on the 3rd!']
 )
 def test_spacing_comes_back_as_it_was(text):
     assert write(text, "unused").text == text

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from tabscribe.decoding.search import Constraint, follow
 from tabscribe.models.vocabulary import END
@@ -56,6 +57,26 @@ class NoRepeat(Constraint):
         runs = history.unfold(-1, self.length, 1)  # (batch, beams, runs, length)
         would_repeat = (runs[..., :-1] == history[..., None, history.shape[-1] - self.length + 1 :]).all(dim=-1)
         log_probs.scatter_add_(-1, runs[..., -1], torch.where(would_repeat, -math.inf, 0.0))
+
+
+class OnlyAfter(Constraint):
+    """After a word, point only at the cells that it may lead to. allowed: (batch, cells, words).
+
+    Pointers are the symbols after the words: cell after cell, `forms` symbols each.
+    """
+
+    def __init__(self, allowed: Tensor, forms: int) -> None:
+        self.n_words, self.forms = allowed.shape[-1], forms
+        self.is_forbidden = F.pad(~allowed.mT, (0, 0, 0, 1))  # a last row, for after a pointer, forbids nothing
+
+    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
+        if history.shape[-1]:
+            is_forbidden = follow(self.is_forbidden, history[..., -1].clamp(max=self.n_words))
+            pointers = log_probs[..., self.n_words :].unflatten(-1, (-1, self.forms))
+            pointers.masked_fill_(is_forbidden[..., None], -math.inf)
+
+    def keep(self, tables: Tensor) -> None:
+        self.is_forbidden = self.is_forbidden[tables]
 
 
 class Coverage(Constraint):

@@ -30,10 +30,11 @@ _PARAGRAPH = 5  # sentences
 
 
 class Ratings(NamedTuple):
-    """The selection head's verdict on a table: both are (rows, fields), in the order of its layout and the habits."""
+    """The selection head's verdict on a table, in the order of its layout's rows and the habits' fields."""
 
-    chances: Floats
-    positions: Floats
+    chances: Floats  # (rows, fields)
+    positions: Floats  # (rows, fields), within what is said of the row's group
+    starts: Floats  # (rows,), where that begins
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -205,7 +206,7 @@ class _Draft:
             subject, group = statement.subject, statement.cast.get("group")
             if "rival" not in statement.cast:
                 position = row_at.setdefault(subject, position)
-            group_at[group] = min(group_at.get(group, 1.0), position)
+            group_at[group] = min(group_at.get(group, 1.0), self.ratings.starts[self.index[subject]])
             keys.append((group, position))
         if self.statements:
             group_at[self.statements[0].cast.get("group")] = -1.0

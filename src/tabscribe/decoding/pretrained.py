@@ -1,24 +1,31 @@
 """Holding a subword model to a table's phrases.
 
 The same symbols can spell different phrases, so a text is followed along every reading at once. Training uses the
-same rule as the search: the model only ever chooses among the symbols that may come next.
+same rule as the search: the model only ever chooses among the symbols that may come next. The search adds costs.
 """
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from tabscribe.decoding.search import Constraint
+from tabscribe.grounding.guard_words import is_small
 from tabscribe.models.pretrained import END_SYMBOL
+from tabscribe.models.pretrained_grammar import EDGE, Grammar, Role
 from tabscribe.models.pretrained_phrases import Menu, Phrase, Run
 from tabscribe.table import Record
 
-_OMISSION_COST = 8.0  # in log-probability, for each required cell that a text ends without
+# In log-probability: for each required cell that a text ends without, and each time that it has used a word before.
+_OMISSION_COST, _REPEAT_COST = 6.0, 1.5
+
+Opening = tuple[Phrase, int]  # a phrase, and a place in its symbols at which a run may start
 
 
 class Reading(NamedTuple):
@@ -31,15 +38,17 @@ class Reading(NamedTuple):
 class Speech:
     """The rules for one table."""
 
-    def __init__(self, menu: Menu, longest_gap: int) -> None:
-        self.menu, self.longest_gap = menu, longest_gap
-        self.openings: dict[int, list[tuple[Phrase, int]]] = {}
+    def __init__(self, menu: Menu, grammar: Grammar) -> None:
+        self.menu, self.grammar = menu, grammar
+        self.symbols = sorted({END_SYMBOL, *(symbol for phrase in menu.phrases for symbol in phrase.symbols)})
+        self.places = {symbol: place for place, symbol in enumerate(self.symbols)}
+        self.roles = {phrase: grammar.role(phrase) for phrase in menu.phrases}
+        self.openings: dict[int, list[Opening]] = {}
         for phrase in menu.phrases:
             for start in phrase.starts:
                 self.openings.setdefault(phrase.symbols[start], []).append((phrase, start))
-        self.of_cells = {
-            symbol: places for symbol, places in self.openings.items() if all(phrase.cell for phrase, _ in places)
-        }
+        self.brackets = [phrase for phrase in menu.phrases if not phrase.cell and phrase.word.text in "()"]
+        self._costs_after: dict[Role, NDArray[np.float32]] = {}
 
     def begin(self) -> "Prefix":
         return Prefix(self, (), [])
@@ -53,6 +62,15 @@ class Speech:
             runs = prefix.runs or runs
         return runs
 
+    def costs_after(self, role: Role) -> NDArray[np.float32]:
+        """For each of `symbols`, what the grammar asks for opening a phrase with it. Infinite if it opens none."""
+        if role not in self._costs_after:
+            costs = self._costs_after[role] = np.full(len(self.symbols), math.inf, dtype=np.float32)
+            costs[self.places[END_SYMBOL]] = self.grammar.cost(role, EDGE)
+            for symbol, openings in self.openings.items():
+                costs[self.places[symbol]] = min(self.grammar.cost(role, self.roles[phrase]) for phrase, _ in openings)
+        return self._costs_after[role]
+
 
 class Prefix:
     """The beginning of a text."""
@@ -62,10 +80,6 @@ class Prefix:
         self.runs = runs  # its best reading as whole phrases; None in the middle of one
         self._readings = readings
 
-    def continuations(self) -> list[int]:
-        """The symbols that go on with a phrase."""
-        return [run.phrase.symbols[run.stop] for _, run in self._readings]
-
     def then(self, symbol: int, is_limited: bool = True) -> "Prefix":
         readings = [
             Reading(before, run._replace(stop=run.stop + 1))
@@ -73,18 +87,65 @@ class Prefix:
             if run.phrase.symbols[run.stop] == symbol
         ]
         if self.runs is not None:
-            places = self.speech.openings.get(symbol, ())
-            opened = (Run(*place, place[1] + 1) for place in places if not (is_limited and self._is_spent(*place)))
-            readings += [Reading(self.runs, run) for run in opened]
+            for phrase, start in self.speech.openings.get(symbol, ()):
+                if not is_limited or self._repeat_cost(phrase, start) < math.inf:
+                    readings.append(Reading(self.runs, Run(phrase, start, start + 1)))
         best = min((r for r in readings if r.last.stop in r.last.phrase.stops), key=self._preference, default=None)
         unfinished = [reading for reading in readings if reading.last.stop < len(reading.last.phrase.symbols)]
         return Prefix(self.speech, (*best.before, best.last) if best else None, unfinished)
 
-    def _preference(self, reading: Reading) -> tuple[int, bool, bool, bool]:
-        """Few phrases; a cell before a word of the model's own; one that is yet to be said; a required one."""
-        cell = reading.last.phrase.cell
-        is_said = any(run.phrase.cell == cell for run in reading.before)
-        return len(reading.before), cell is None, is_said, cell not in self.speech.menu.required
+    def _preference(self, reading: Reading) -> tuple[int, bool, bool, float, bool]:
+        """Few phrases; a cell before a word of the model's own; one yet to be said, that fits, that is required."""
+        speech, phrase = self.speech, reading.last.phrase
+        is_said = any(run.phrase.cell == phrase.cell for run in reading.before)
+        cost = speech.grammar.cost(self._last_role(reading.before), speech.roles[phrase])
+        return len(reading.before), phrase.cell is None, is_said, cost, phrase.cell not in speech.menu.required
+
+    def _last_role(self, runs: Sequence[Run]) -> Role:
+        return self.speech.roles[runs[-1].phrase] if runs else EDGE
+
+    def _continuations(self) -> list[int]:
+        return [self.speech.places[run.phrase.symbols[run.stop]] for _, run in self._readings]
+
+    def is_legal(self) -> NDArray[np.bool_]:
+        """For each of the speech's symbols, whether it goes on with a phrase, opens one or ends the text."""
+        is_legal = np.isfinite(self.speech.costs_after(EDGE)) & (self.runs is not None)
+        is_legal[self._continuations()] = True
+        return is_legal
+
+    def costs(self) -> NDArray[np.float32]:
+        """What the search charges for each of the speech's symbols."""
+        speech = self.speech
+        if self.runs is None:
+            return np.zeros(len(speech.symbols), dtype=np.float32)
+        role = self._last_role(self.runs)
+        costs = speech.costs_after(role).copy()
+        for symbol in set(self._used_symbols()) & speech.openings.keys():
+            costs[speech.places[symbol]] = min(
+                speech.grammar.cost(role, speech.roles[phrase]) + self._repeat_cost(phrase, start)
+                for phrase, start in speech.openings[symbol]
+            )
+        costs[speech.places[END_SYMBOL]] += math.inf if self._is_in_brackets else _OMISSION_COST * self._omissions()
+        costs[self._continuations()] = 0.0
+        return costs
+
+    def _used_symbols(self) -> Iterator[int]:
+        """All those whose cost the text so far may have changed."""
+        yield from self._said_symbols
+        yield from (phrase.symbols[0] for phrase in self.speech.brackets)
+        for cell in {cell for cell, _ in self._uses}:
+            yield from (phrase.symbols[0] for phrase in self.speech.menu.cells[cell])
+
+    def _repeat_cost(self, phrase: Phrase, start: int) -> float:
+        if phrase.cell is None:
+            if phrase in self.speech.brackets:
+                return math.inf if self._is_in_brackets == (phrase.word.text == "(") else 0.0
+            return 0.0 if is_small(phrase.word.key) else _REPEAT_COST * self._own_words[phrase]
+        if self._uses[phrase.cell, start] >= self.speech.menu.most[phrase.cell]:
+            return math.inf
+        first_unit = phrase.symbols[start : min(stop for stop in phrase.stops if stop > start)]
+        is_echo = phrase.cell not in self.speech.menu.required and self._said_symbols.issuperset(first_unit)
+        return 2 * _REPEAT_COST if is_echo and phrase.cell.value != phrase.cell.entity else 0.0
 
     @cached_property
     def _uses(self) -> Counter[tuple[Record, int]]:
@@ -97,57 +158,43 @@ class Prefix:
             if run.start <= place < run.stop
         )
 
-    def _is_spent(self, phrase: Phrase, start: int) -> bool:
-        if phrase.cell:
-            return self._uses[phrase.cell, start] >= self.speech.menu.most[phrase.cell]
-        return self._is_rambling
+    @cached_property
+    def _own_words(self) -> Counter[Phrase]:
+        return Counter(run.phrase for run in self.runs or () if not run.phrase.cell)
 
     @cached_property
-    def _is_rambling(self) -> bool:
-        gap = self.speech.longest_gap
-        last = (self.runs or ())[-gap:]
-        return len(last) == gap and not any(run.phrase.cell for run in last)
+    def _said_symbols(self) -> set[int]:
+        runs = (run for run in self.runs or () if run.phrase.cell or not is_small(run.phrase.word.key))
+        return {symbol for run in runs for symbol in run.phrase.symbols[run.start : run.stop]}
 
-    def spent(self) -> list[int]:
-        """The symbols that could only open a phrase that has been used up."""
-        openings = self.speech.openings if self._is_rambling else self.speech.of_cells if self._uses else {}
-        going_on = self.continuations()
-        return [
-            symbol
-            for symbol, places in openings.items()
-            if all(self._is_spent(*place) for place in places) and symbol not in going_on
-        ]
+    @cached_property
+    def _is_in_brackets(self) -> bool:
+        return sum(self._own_words[phrase] for phrase in self.speech.brackets) % 2 == 1
 
-    def omissions(self) -> int:
+    def _omissions(self) -> int:
         menu, said = self.speech.menu, {cell for cell, _ in self._uses}
         return len(menu.required.difference(said, *(menu.inside.get(cell, ()) for cell in said)))
 
 
 class Phrases(Constraint):
-    """Write only a table's phrases, none too often, and end only at a cost while a required cell is unsaid.
+    """Write only a table's phrases, at the costs that its `Speech` sets.
 
-    The search's symbols are places in `symbols`, which holds those of every table of the batch.
+    The search's symbols are places in `symbols`, which holds those of every table of the batch, in order.
     """
 
-    def __init__(self, speeches: Sequence[Speech], symbols: Sequence[int], beams: int, device: torch.device) -> None:
-        self.symbols, self.places = symbols, {symbol: place for place, symbol in enumerate(symbols)}
+    def __init__(self, speeches: Sequence[Speech], symbols: Sequence[int], beams: int) -> None:
+        self.symbols = symbols
         self.prefixes = [[speech.begin()] * beams for speech in speeches]
-        self.is_opening = torch.zeros(len(speeches), 1, len(symbols), dtype=torch.bool, device=device)
-        for row, speech in enumerate(speeches):
-            self.is_opening[row, 0, [self.places[symbol] for symbol in (END_SYMBOL, *speech.openings)]] = True
+        self.columns = [np.searchsorted(symbols, speech.symbols) for speech in speeches]
 
     def restrict(self, log_probs: Tensor, history: Tensor) -> None:
-        prefixes, width = [prefix for row in self.prefixes for prefix in row], len(self.symbols)
-        is_whole = torch.tensor([prefix.runs is not None for prefix in prefixes], device=log_probs.device)
-        is_legal = self.is_opening & is_whole.view(len(self.prefixes), -1, 1)
-        going_on = [row * width + self.places[s] for row, p in enumerate(prefixes) for s in p.continuations()]
-        is_legal.view(-1)[going_on] = True
-        log_probs.masked_fill_(~is_legal, -math.inf)
+        is_legal, costs = np.zeros(log_probs.shape, dtype=bool), np.zeros(log_probs.shape, dtype=np.float32)
+        for table, (prefixes, columns) in enumerate(zip(self.prefixes, self.columns, strict=True)):
+            is_legal[table][:, columns] = [prefix.is_legal() for prefix in prefixes]
+            costs[table][:, columns] = [prefix.costs() for prefix in prefixes]
+        log_probs.masked_fill_(torch.from_numpy(~is_legal).to(log_probs.device), -math.inf)
         log_probs -= log_probs.logsumexp(dim=-1, keepdim=True).nan_to_num(neginf=0.0)
-        whole = [(row, prefix) for row, prefix in enumerate(prefixes) if prefix.runs is not None]
-        log_probs.view(-1)[[row * width + self.places[s] for row, p in whole for s in p.spent()]] = -math.inf
-        costs = log_probs.new_tensor([_OMISSION_COST * prefix.omissions() for prefix in prefixes])
-        log_probs[..., self.places[END_SYMBOL]] -= costs.view(len(self.prefixes), -1)
+        log_probs -= torch.from_numpy(costs).to(log_probs.device)
 
     def advance(self, parents: Tensor, symbols: Tensor) -> None:
         self.prefixes = [
@@ -157,4 +204,4 @@ class Phrases(Constraint):
 
     def keep(self, tables: Tensor) -> None:
         self.prefixes = [self.prefixes[table] for table in tables.tolist()]
-        self.is_opening = self.is_opening[tables]
+        self.columns = [self.columns[table] for table in tables.tolist()]

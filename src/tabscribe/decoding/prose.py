@@ -9,12 +9,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tabscribe.grounding.cells import list_items
+from tabscribe.grounding.english import UNITS
 from tabscribe.grounding.schema import Kind
 from tabscribe.marks import Span
 from tabscribe.models.grounded import Form
 from tabscribe.models.grounded_codec import JOINER, Item, Pointer
 from tabscribe.table import Record
-from tabscribe.values import MONTHS, parse_date
+from tabscribe.values import MONTHS, parse_date, split_amount
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _NUMBER_WORDS = (
@@ -104,12 +105,23 @@ def _mend(pieces: Sequence[Piece]) -> list[Piece]:
             is_bound = piece.joins_left or piece.joins_right
             if not is_bound and (word in (opening, closing) or (word in _ARTICLES and opening in _ARTICLES)):
                 continue
+        if not piece.cell and _is_second_unit(before, piece, after):
+            continue
         mended.append(piece)
     for index, piece in enumerate(mended[:-1]):
         if piece.text in ("a", "an") and not (piece.cell or piece.joins_left or piece.joins_right):
             following = "".join(later.text + " " * (not later.joins_right) for later in mended[index + 1 : index + 3])
             mended[index] = piece._replace(text=indefinite_article(following))
     return mended
+
+
+def _is_second_unit(before: Piece | None, piece: Piece, after: Piece | None) -> bool:
+    """Whether this is our "£" or "kg" beside a value that was typed with a sign or a unit of its own."""
+    if after and after.is_copy and piece.joins_right and unicodedata.category(piece.text[0]) == "Sc":
+        amount = split_amount(after.text)
+        return amount is None or bool(amount.before.strip("+-−") or amount.after)
+    amount = split_amount(before.text) if before and before.is_copy and piece.text.lower() in UNITS else None
+    return amount is not None and bool(amount.before.strip("+-−") or amount.after)
 
 
 def indefinite_article(following: str) -> str:

@@ -6,7 +6,8 @@ cue, the first word of substance that it will use, and a report asks for a diffe
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +18,11 @@ from tabscribe.decoding.constraints import Coverage, ForbidPerTable
 from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search
 from tabscribe.models.grounded import Form, GroundedNetwork, GroundedStepper
 from tabscribe.models.report import Habits
-from tabscribe.models.report_codec import CUE, Brief, Entry, traits, wording_key
-from tabscribe.models.vocabulary import END, START, Vocabulary
+from tabscribe.models.report_codec import CUE, Brief, Entry, kind_of, wording_key
+from tabscribe.models.report_guards import Guards
+from tabscribe.models.vocabulary import START, Vocabulary
 
-_BEAMS_AT_ONCE = 768
-_REMEMBERED = 20_000  # searches, and as many lists of cues
+_SENTENCES_AT_ONCE = 128
 _CUES = 12  # offered for a statement
 _UNLIKELY = math.log(30)  # a cue this much less likely than the best is not offered
 
@@ -31,127 +32,105 @@ class Cue(NamedTuple):
     log_chance: float
 
 
-Request = tuple[Brief, int]  # what to say, and the cue to say it with
+class Prompt(NamedTuple):
+    """A brief as the network has read it. All that a search needs, but for the choice of a cue."""
+
+    memory: Tensor  # (cells, width)
+    rules: Tensor  # (cells, forms + 1): the forms in which each cell may be said, then whether it must be
+    is_forbidden: Tensor  # (words,)
+    cues: list[Cue]  # those that suit it, likeliest first
+    size: tuple[str, int]  # sentences that agree in this are about as long
 
 
 class _Open(Constraint):
     """Begin each text with its own symbol."""
 
-    def __init__(self, symbols: Tensor) -> None:
-        self.symbols = symbols
+    def __init__(self, symbols: Sequence[int]) -> None:
+        self.symbols = list(symbols)
 
     def restrict(self, log_probs: Tensor, history: Tensor) -> None:
         if not history.shape[-1]:
-            log_probs.fill_(-math.inf)[torch.arange(len(self.symbols)), :, self.symbols] = 0
+            log_probs.fill_(-math.inf)[list(range(len(self.symbols))), :, self.symbols] = 0
 
 
 class Realiser:
-    def __init__(self, network: GroundedNetwork, features: Vocabulary, words: Vocabulary, habits: Habits) -> None:
+    def __init__(
+        self,
+        network: GroundedNetwork,
+        features: Vocabulary,
+        words: Vocabulary,
+        habits: Habits,
+        unwritten: Collection[str],
+    ) -> None:
         self.network, self.features, self.words, self.habits = network, features, words, habits
         self._cue_symbols = [symbol for symbol, word in enumerate(words.strings) if word.startswith(CUE)]
-        self._guards = _Guards(habits, words)
-        self._slots: dict[Entry, tuple[int, ...]] = {}
-        self._cues: dict[Brief, list[Cue]] = {}
-        self._searches: dict[tuple[Request, int], list[Hypothesis]] = {}
+        self._guards = {name: Guards(kind.guards, words, unwritten) for name, kind in habits.kinds.items()}
+        self._slot = lru_cache(maxsize=16384)(self._slot_of)
 
     @torch.inference_mode()
-    def cues(self, briefs: Sequence[Brief]) -> list[list[Cue]]:
-        """The cues that suit each brief, likeliest first."""
-        if len(self._cues) > _REMEMBERED:
-            self._cues.clear()
-        new = sorted({brief for brief in briefs if brief not in self._cues}, key=_size)
-        for start in range(0, len(new), _BEAMS_AT_ONCE // 4):
-            batch = new[start : start + _BEAMS_AT_ONCE // 4]
-            stepper = GroundedStepper(self.network, *self.network.encode(self._tensor(batch)[..., :4]), beams=1)
-            chances = stepper.step(torch.full((len(batch), 1), START, device=self._device))[:, 0, : len(self.words)]
-            chances = chances.cpu().masked_fill(self._guards.forbidden(batch), -math.inf)[:, self._cue_symbols]
-            scores, choices = chances.topk(min(_CUES, chances.shape[1]))
-            for brief, best, numbers in zip(batch, scores.tolist(), choices.tolist(), strict=True):
-                cues = (Cue(self._cue_symbols[number], score) for number, score in zip(numbers, best, strict=True))
-                self._cues[brief] = [cue for cue in cues if cue.log_chance > best[0] - _UNLIKELY]
-        return [self._cues[brief] for brief in briefs]
+    def read(self, briefs: Sequence[Brief]) -> list[Prompt]:
+        prompts: dict[int, Prompt] = {}
+        for batch in _batches([_size(brief) for brief in briefs]):
+            prompts.update(zip(batch, self._read([briefs[index] for index in batch]), strict=True))
+        return [prompts[index] for index in range(len(briefs))]
 
-    @torch.inference_mode()
-    def search(self, requests: Sequence[Request], config: SearchConfig) -> list[list[Hypothesis]]:
-        """The finished sentences for each request, best first. Each begins with its cue."""
-        if len(self._searches) > _REMEMBERED:
-            self._searches.clear()
-        beams = config.beam_size
-        new = {request for request in requests if (request, beams) not in self._searches}
-        for batch in _batches(sorted(new, key=lambda request: (_size(request[0]), request[1])), beams):
-            for request, found in zip(batch, self._search(batch, config), strict=True):
-                self._searches[request, beams] = [hypothesis for hypothesis in found if hypothesis.is_complete]
-        return [self._searches[request, beams] for request in requests]
-
-    def _search(self, requests: Sequence[Request], config: SearchConfig) -> list[list[Hypothesis]]:
-        briefs, device = [brief for brief, _ in requests], self._device
-        features, forms, least = self._tensor(briefs).split([4, len(Form), 1], dim=-1)
-        words = self._guards.forbidden(briefs)
-        words[:, self._cue_symbols] = True
-        constraints = [
-            ForbidPerTable(torch.cat([words.to(device), forms.flatten(1) == 0], dim=1)),
-            Coverage(least[..., 0], forms.amax(dim=-1), len(self.words), len(Form), config.beam_size),
-            _Open(torch.tensor([cue for _, cue in requests], device=device)),
-        ]
-        stepper = GroundedStepper(self.network, *self.network.encode(features), config.beam_size)
-        return beam_search(stepper, len(requests), config, constraints, device=device)
-
-    def _tensor(self, briefs: Sequence[Brief]) -> Tensor:
-        """(batch, cells, 8), padded with zeros: an entry's features, the forms that it may take, and if it must."""
+    def _read(self, briefs: Sequence[Brief]) -> Iterator[Prompt]:
+        device = self.network.positions.device
         slots = np.zeros((len(briefs), max(map(len, briefs)), 5 + len(Form)), dtype=np.int64)
-        for row, brief in zip(slots, briefs, strict=True):
-            row[: len(brief)] = [self._slots.get(entry) or self._slot(entry) for entry in brief]
-        return torch.from_numpy(slots).to(self._device)
+        for padded, brief in zip(slots, briefs, strict=True):
+            padded[: len(brief)] = list(map(self._slot, brief))
+        features, rules = torch.from_numpy(slots).to(device).split([4, len(Form) + 1], dim=-1)
+        is_forbidden = torch.from_numpy(self._guards[kind_of(briefs[0])].forbidden(briefs)).to(device)
+        memory, is_cell = self.network.encode(features)
+        start = torch.full((len(briefs), 1), START, device=device)
+        chances = GroundedStepper(self.network, memory, is_cell, beams=1).step(start)[:, 0, : len(self.words)]
+        chances = chances.masked_fill(is_forbidden, -math.inf)[:, self._cue_symbols]
+        scores, numbers = (part.tolist() for part in chances.topk(min(_CUES, chances.shape[1])))
+        is_forbidden[:, self._cue_symbols] = True
+        for row, brief in enumerate(briefs):
+            cues = (Cue(self._cue_symbols[n], score) for n, score in zip(numbers[row], scores[row], strict=True))
+            likely = [cue for cue in cues if cue.log_chance > scores[row][0] - _UNLIKELY]
+            yield Prompt(memory[row, : len(brief)], rules[row, : len(brief)], is_forbidden[row], likely, _size(brief))
 
-    def _slot(self, entry: Entry) -> tuple[int, ...]:
+    def _slot_of(self, entry: Entry) -> tuple[int, ...]:
+        """Its features, then its rules."""
         is_said = entry.use == "say"
         is_copied = entry.use == "name" or (is_said and entry.field in self.habits.copied)
         is_spelled = is_said and self.habits.english and entry.value.endswith((" zero", " one", " two", " small"))
         is_worded = is_said and wording_key(entry.value) in self.habits.worded
-        self._slots[entry] = *self.features.ids(entry.features), is_copied, is_spelled, is_worded, is_said
-        return self._slots[entry]
+        return *self.features.ids(entry.features), is_copied, is_spelled, is_worded, is_said
 
-    @property
-    def _device(self) -> torch.device:
-        return self.network.positions.device
+    @torch.inference_mode()
+    def search(self, prompts: Sequence[Prompt], cues: Sequence[int], config: SearchConfig) -> list[list[Hypothesis]]:
+        """The finished sentences for each prompt, best first. Each begins with the cue that is given for it."""
+        found: dict[int, list[Hypothesis]] = {}
+        for batch in _batches([prompt.size for prompt in prompts]):
+            texts = self._search([prompts[index] for index in batch], [cues[index] for index in batch], config)
+            found.update(zip(batch, texts, strict=True))
+        return [[text for text in found[index] if text.is_complete] for index in range(len(prompts))]
 
-
-class _Guards:
-    """Words that the example texts use only under some condition may be written only under it."""
-
-    def __init__(self, habits: Habits, words: Vocabulary) -> None:
-        needed = {trait for kind in habits.kinds.values() for needs in kind.guards.values() for trait in needs}
-        self._columns = {trait: column for column, trait in enumerate(sorted(needed), 1)}  # no brief has trait 0
-        self._needs: dict[str, Tensor] = {}  # for each kind of subject, (traits, words)
-        for name, kind in habits.kinds.items():
-            needs = np.zeros((len(needed) + 1, len(words)), dtype=np.float32)
-            needs[0] = [word not in kind.guards for word in words.strings]
-            needs[0, END] = 0
-            for word, conditions in kind.guards.items():
-                needs[[self._columns[trait] for trait in conditions], words.id(word)] = 1
-            self._needs[name] = torch.from_numpy(needs)
-        self._met: dict[Entry, list[int]] = {}
-
-    def forbidden(self, briefs: Sequence[Brief]) -> Tensor:
-        """(batch, words)."""
-        unmet = np.ones((len(briefs), len(self._columns) + 1), dtype=np.float32)
-        for row, brief in zip(unmet, briefs, strict=True):
-            row[[column for entry in brief for column in self._met_by(entry)]] = 0
-        runs = [(kind, len(list(run))) for kind, run in itertools.groupby(brief[-1].field for brief in briefs)]
-        parts = torch.from_numpy(unmet).split([size for _, size in runs])
-        return torch.cat([part @ self._needs[kind] > 0 for (kind, _), part in zip(runs, parts, strict=True)])
-
-    def _met_by(self, entry: Entry) -> list[int]:
-        if entry not in self._met:
-            self._met[entry] = [self._columns[trait] for trait in traits(entry) if trait in self._columns]
-        return self._met[entry]
+    def _search(self, prompts: Sequence[Prompt], cues: Sequence[int], config: SearchConfig) -> list[list[Hypothesis]]:
+        memory = torch.nn.utils.rnn.pad_sequence([prompt.memory for prompt in prompts], batch_first=True)
+        rules = torch.nn.utils.rnn.pad_sequence([prompt.rules for prompt in prompts], batch_first=True)
+        forms, least, device = rules[..., :-1], rules[..., -1], memory.device
+        is_cell = torch.tensor([[n < len(p.rules) for n in range(rules.shape[1])] for p in prompts], device=device)
+        words = torch.stack([prompt.is_forbidden for prompt in prompts])
+        constraints = [
+            ForbidPerTable(torch.cat([words, forms.flatten(1) == 0], dim=1)),
+            Coverage(least, forms.amax(dim=-1), len(self.words), len(Form), config.beam_size),
+            _Open(cues),
+        ]
+        stepper = GroundedStepper(self.network, memory, is_cell, config.beam_size)
+        return beam_search(stepper, len(prompts), config, constraints, device=device)
 
 
-def _size(brief: Brief) -> tuple[str, int, Brief]:
-    """Sorts sentences of like length together, so that a batch ends all at once."""
-    return brief[-1].field, sum(entry.use == "say" for entry in brief), brief
+def _size(brief: Brief) -> tuple[str, int]:
+    return kind_of(brief), sum(entry.use == "say" for entry in brief)
 
 
-def _batches(requests: Sequence[Request], beams: int) -> Iterator[Sequence[Request]]:
-    size = max(1, _BEAMS_AT_ONCE // beams)
-    return (requests[start : start + size] for start in range(0, len(requests), size))
+def _batches(sizes: Sequence[tuple[str, int]]) -> Iterator[list[int]]:
+    """Positions of sentences on one kind of row and of like length, so that a batch ends all at once."""
+    order = sorted(range(len(sizes)), key=sizes.__getitem__)
+    for _, run in itertools.groupby(order, key=lambda index: sizes[index][0]):
+        while batch := list(itertools.islice(run, _SENTENCES_AT_ONCE)):
+            yield batch

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor
 
-from tabscribe.decoding.constraints import Coverage, Forbid, ForbidPerTable
+from tabscribe.decoding.constraints import Coverage, Forbid, ForbidPerTable, OnlyAfter
 from tabscribe.decoding.prose import Draft, compose, item_pieces
 from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search, sample
 from tabscribe.generators.base import WriteOptions, named_fields
@@ -40,6 +40,8 @@ class Usage:
     english: bool = True
     repeated: tuple[str, ...] = ()  # fields that a text may well say twice
     worded: tuple[str, ...] = ()  # the value features that were seen put in other words
+    own_words: tuple[tuple[str, ...], ...] = ()  # a field, then words that no text without it has: "costs", "rated"
+    lead_ins: tuple[tuple[str, ...], ...] = ()  # a field of figures, then the only words that may stand before it
 
 
 class Slot(NamedTuple):
@@ -71,6 +73,7 @@ class GroundedGenerator:
         self.network = GroundedNetwork(sizes, len(features), len(words))
         self.verifier = Verifier(schema)
         self._word_pieces = [item_pieces(word) for word in words.strings]
+        self._own_words, self._lead_ins = self._words_by_field(usage.own_words), self._words_by_field(usage.lead_ins)
         self._slots: dict[tuple[str, ...], Slot] = {}
         self._searches: dict[tuple[int, Plan], list[Hypothesis]] = {}
 
@@ -174,14 +177,30 @@ class GroundedGenerator:
 
     @torch.inference_mode()
     def _begin(self, plans: Sequence[Plan], beams: int) -> tuple[GroundedStepper, list[Constraint]]:
-        memory, is_cell = self.network.encode(self._tensor(plans, 0))
-        first = self.network.n_words
+        features, first = self._tensor(plans, 0), self.network.n_words
+        fields = features[..., 0]
+        memory, is_cell = self.network.encode(features)
         constraints = [
             Forbid([PAD, UNKNOWN, START], self.device),
+            ForbidPerTable(self._unfounded_words(fields)),
             ForbidPerTable(self._tensor(plans, 1).flatten(1) == 0, first),
             Coverage(is_cell.long(), self._tensor(plans, 2), first, len(Form), beams),
         ]
+        if self.usage.lead_ins:
+            allowed = self._lead_ins | ~self._lead_ins.any(dim=1, keepdim=True)
+            constraints.append(OnlyAfter(allowed.to(self.device)[fields], len(Form)))
         return GroundedStepper(self.network, memory, is_cell, beams), constraints
+
+    def _unfounded_words(self, fields: Tensor) -> Tensor:
+        """(batch, words): True for the own words of fields that a plan lacks, unless one of its fields has them too."""
+        own = self._own_words.to(self.device)
+        return own.any(dim=0) & ~own[fields].any(dim=1)
+
+    def _words_by_field(self, listing: Sequence[Sequence[str]]) -> Tensor:
+        marks = torch.zeros(len(self.features), len(self.words), dtype=torch.bool)
+        for field, *words in listing:
+            marks[self.features.id(f"field:{field}"), self.words.ids(words)] = True
+        return marks
 
     def _tensor(self, plans: Sequence[Plan], part: int) -> Tensor:
         """One part of every slot, padded with zeros."""

@@ -10,22 +10,22 @@ from functools import partial
 
 import torch
 
-from tabscribe.decoding.prose import is_english
 from tabscribe.decoding.search import SearchConfig
 from tabscribe.errors import DataError
 from tabscribe.generators import grounded
-from tabscribe.generators.grounded import GroundedGenerator, Usage
+from tabscribe.generators.grounded import GroundedGenerator
 from tabscribe.grounding.learn import learn_schema, measure_mentions
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.wordings import learn_wordings
-from tabscribe.models.grounded import MAX_SYMBOLS, Form, GroundedNetwork, NetworkConfig
+from tabscribe.models.grounded import MAX_SYMBOLS, GroundedNetwork, NetworkConfig
 from tabscribe.models.grounded_codec import cell_features
 from tabscribe.models.report import ReportConfig
 from tabscribe.models.vocabulary import PAD, Vocabulary
 from tabscribe.recipes import report
 from tabscribe.recipes.base import Job, Trained
-from tabscribe.recipes.grounded_lessons import Lesson, Teacher, encode, nameless, repeated_fields
+from tabscribe.recipes.grounded_lessons import Lesson, Teacher, encode, nameless
 from tabscribe.recipes.grounded_rehearsal import RehearsalConfig, rehearse
+from tabscribe.recipes.grounded_usage import learn_usage
 from tabscribe.recipes.survey import survey
 from tabscribe.training import processes
 from tabscribe.training.batches import Batch
@@ -71,6 +71,7 @@ def fit(job: Job[Settings]) -> Trained:
     if not lessons:
         raise DataError("No text states a cell of its row. Check that --text names the texts about these rows.")
     log.info("Learning from %d of %d texts; the others say too little that their cells support.", len(lessons), n_texts)
+    lessons += teacher.thinned(examples)
     generator = grounded.load(job.base, torch.device("cpu")) if job.base else _new_generator(lessons, schema, settings)
     if generator.usage.english:
         lessons += nameless(lessons, schema)
@@ -81,27 +82,18 @@ def fit(job: Job[Settings]) -> Trained:
 
 
 def _new_generator(lessons: Sequence[Lesson], schema: Schema, settings: Settings) -> GroundedGenerator:
-    pointers = Counter(pointer for lesson in lessons for pointer in lesson.pointers)
     features: Counter[str] = Counter()
-    worded: Counter[str] = Counter()
-    for pointer, count in pointers.items():
-        name, value, *others = cell_features(pointer.cell, schema)
+    for cell, count in Counter(pointer.cell for lesson in lessons for pointer in lesson.pointers).items():
+        name, value, *others = cell_features(cell, schema)
         features.update(dict.fromkeys((name, *others), _MIN_VALUE_COUNT) | ({value: count} if value else {}))
-        if pointer.form == Form.WORDED and not any(map(str.isdigit, pointer.cell.value)):  # figures are copied
-            worded[value] += count
     words = Counter(item for lesson in lessons for item in lesson.items if isinstance(item, str))
-    usage = Usage(
-        english=is_english(words.elements()),
-        repeated=repeated_fields(lessons),
-        worded=tuple(sorted(value for value, count in worded.items() if value and count > 0.1 * features[value])),
-    )
     longest = min(MAX_SYMBOLS, 10 + max(len(lesson.items) for lesson in lessons))
     search = SearchConfig(beam_size=settings.beam_size, max_tokens=longest, length_penalty=settings.length_penalty)
     vocabularies = (
         Vocabulary.from_counts(features, _MIN_VALUE_COUNT),
         Vocabulary.from_counts(words, settings.min_word_count),
     )
-    return GroundedGenerator(schema, *vocabularies, settings.network, search, usage)
+    return GroundedGenerator(schema, *vocabularies, settings.network, search, learn_usage(lessons, schema))
 
 
 def _loss(network: GroundedNetwork, batch: Batch) -> Loss:

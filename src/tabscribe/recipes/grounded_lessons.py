@@ -6,7 +6,6 @@ still unsupported is cut from the text. A network that learns from the rest has 
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import torch
@@ -26,8 +25,9 @@ from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
 from tabscribe.values import parse_flag
 
 _TELLING_RATIO = 0.4  # a telling word occurs without its field less than this share of what chance would give
-_MIN_EXPECTED = 10  # such occurrences by chance, for their absence to mean something
-_RARE = 0.02
+_MIN_EXPECTED = 5  # such occurrences by chance, for their absence to mean something
+_NEARLY_ALL = 0.98
+_THINNED_SHARE, _MOST_THINNED = 0.15, 150  # of the texts, for each field that is nearly always filled
 _NAMELESS_STEP = 15
 
 
@@ -39,10 +39,15 @@ class Lesson(NamedTuple):
     def pointers(self) -> list[Pointer]:
         return [item for item in self.items if isinstance(item, Pointer)]
 
+    @property
+    def fields(self) -> set[str]:
+        return {item.cell.field for item in self.items if isinstance(item, Pointer)}
+
 
 class Teacher:
     def __init__(self, schema: Schema) -> None:
         self.schema, self.aligner = schema, Aligner(schema)
+        self._names = {field for field, spec in schema.fields.items() if spec.kind == "name" and spec.required}
         self._divisible = {field for field, spec in schema.fields.items() if spec.kind in ("name", "list")}
         self._known: dict[Words, list[Record]] = {}
         for field, spec in schema.fields.items():
@@ -53,6 +58,24 @@ class Teacher:
         prepared = ((self.schema.prepare(example.table), example.texts) for example in examples)
         lessons = (self.lesson(" ".join(text.split()), table) for table, texts in prepared for text in texts)
         return _without_hidden_claims([lesson for lesson in lessons if lesson])
+
+    def thinned(self, examples: Sequence[Example]) -> list[Lesson]:
+        """For each field that the examples hardly ever leave empty, some lessons with it and its clause cut out."""
+        step = max(round(1 / _THINNED_SHARE), len(examples) // _MOST_THINNED)
+        filled = Counter(field for example in examples for field in self.schema.prepare(example.table).fields)
+        usual = [field for field, count in sorted(filled.items()) if count > 0.9 * len(examples)]
+        lessons = []
+        for offset, field in enumerate(f for f in usual if f in self.schema.fields and f not in self._names):
+            for example in examples[offset % step :: step]:
+                table, text = self.schema.prepare(example.table), " ".join(example.texts[0].split())
+                mentions = [
+                    m._replace(verdict="unsupported") if m.record and m.record.field == field else m
+                    for m in self._align(text, table)
+                ]
+                lesson = self.lesson(trim(text, mentions), Table(tuple(c for c in table if c.field != field)))
+                if lesson and self._names & set(usual) <= lesson.fields:
+                    lessons.append(lesson)
+        return lessons
 
     def sample(self, examples: Sequence[Example], size: int = 500) -> list[Aligned]:
         """Some texts as they were given, with their mentions."""
@@ -101,21 +124,30 @@ def _has_faults(mentions: Sequence[Mention]) -> bool:
 def _without_hidden_claims(lessons: list[Lesson]) -> list[Lesson]:
     """Leave out the lessons that seem to speak of a field in words that the aligner does not know.
 
-    A word such as "rated" gives a field away if it seldom occurs without it. So does a lesson with no pointer to a
-    field that nearly all others have, such as the name.
+    A telling word gives such a lesson away. So does having no pointer to a field that nearly all others have.
     """
-    said = [{pointer.cell.field for pointer in lesson.pointers} for lesson in lessons]
-    words = [{item.lower() for item in lesson.items if isinstance(item, str)} for lesson in lessons]
+    telling = telling_words(lessons, _TELLING_RATIO)
+    said = Counter(field for lesson in lessons for field in lesson.fields)
+    usual = {field for field, count in said.items() if count > _NEARLY_ALL * len(lessons)}
+    return [
+        lesson
+        for lesson in lessons
+        if usual & set(lesson.table.fields) <= lesson.fields
+        and all(telling[field].isdisjoint(lesson.items) for field in telling.keys() - lesson.fields)
+    ]
+
+
+def telling_words(lessons: Sequence[Lesson], ratio: float) -> dict[str, set[str]]:
+    """For each field, the words such as "rated" that occur without it less than `ratio` times as often as by chance."""
+    said = [lesson.fields for lesson in lessons]
+    words = [{item for item in lesson.items if isinstance(item, str)} for lesson in lessons]
     counts = Counter(word for used in words for word in used)
-    is_sound = [True] * len(lessons)
-    for field in set().union(*said):
-        silent = [index for index, fields in enumerate(said) if field not in fields]
-        without = Counter(word for index in silent for word in words[index])
-        chance = len(silent) / len(lessons)
-        telling = {w for w, n in without.items() if _MIN_EXPECTED <= counts[w] * chance > n / _TELLING_RATIO}
-        for index in silent:
-            is_sound[index] &= chance > _RARE and telling.isdisjoint(words[index])
-    return list(compress(lessons, is_sound))
+    telling = {}
+    for field in sorted(set().union(*said)):
+        silent = [used for used, fields in zip(words, said, strict=True) if field not in fields]
+        without, chance = Counter(word for used in silent for word in used), len(silent) / len(lessons)
+        telling[field] = {word for word, n in counts.items() if _MIN_EXPECTED <= n * chance > without[word] / ratio}
+    return telling
 
 
 def nameless(lessons: Sequence[Lesson], schema: Schema) -> list[Lesson]:
@@ -132,16 +164,6 @@ def nameless(lessons: Sequence[Lesson], schema: Schema) -> list[Lesson]:
 
 def _goes_on_with_verb(items: Sequence[Item]) -> bool:
     return any(isinstance(item, str) and item.isalpha() and item.endswith("s") for item in items[:1])
-
-
-def repeated_fields(lessons: Sequence[Lesson]) -> tuple[str, ...]:
-    once: Counter[str] = Counter()
-    again: Counter[str] = Counter()
-    for lesson in lessons:
-        counts = Counter(pointer.cell.field for pointer in lesson.pointers)
-        once.update(counts.keys())
-        again.update(field for field, count in counts.items() if count > 1)
-    return tuple(sorted(field for field, count in again.items() if count > 0.05 * once[field]))
 
 
 def encode(lessons: Iterable[Lesson], generator: GroundedGenerator, value_dropout: float = 0.0) -> Dataset:
