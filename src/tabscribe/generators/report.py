@@ -8,7 +8,7 @@ import dataclasses
 import itertools
 import logging
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import torch
@@ -62,7 +62,7 @@ class ReportGenerator:
         self.network = GroundedNetwork(sizes, len(features), len(words))
         self.networks = torch.nn.ModuleDict({"selection": self.selection, "sentences": self.network})
         self.planner = Planner(habits, config)
-        self.realiser = Realiser(self.network, features, words, habits)
+        self.realiser = Realiser(self.network, features, words, habits, schema.unwritten)
         self.verifier = Verifier(schema)
 
     @classmethod
@@ -72,7 +72,7 @@ class ReportGenerator:
         return cls(schema, habits, traits, features, words, sizes, search, override(ReportConfig(), config["report"]))
 
     def parts(self) -> ModelParts:
-        settings = {"network": self.sizes, "search": self.search, "report": self.planner.config}
+        settings: dict[str, Any] = {"network": self.sizes, "search": self.search, "report": self.planner.config}
         vocabularies = {"traits": self.traits.entries, "features": self.features.entries, "words": self.words.entries}
         return ModelParts(
             architecture="report",
@@ -104,7 +104,7 @@ class ReportGenerator:
         rows = Ragged(self.traits.ids(traits) for traits in row_traits(layout, self.habits).values())
         traits = rows.padded(torch.arange(len(rows)).numpy()).to(self.network.positions.device)
         logits, positions = self.selection(traits)
-        return Ratings(logits.sigmoid().cpu().numpy(), positions.cpu().numpy())
+        return Ratings(*(part.cpu().numpy() for part in (logits.sigmoid(), positions[:, 1:], positions[:, 0])))
 
     def _wishes(self, layout: Layout, ratings: Ratings, options: WriteOptions) -> Wishes:
         excluded = {cell for name in options.exclude for cell in self._cells_named(name, layout, with_members=True)}
@@ -127,25 +127,29 @@ class ReportGenerator:
         variety = 1.0 if options.variants > 1 else self.planner.config.variety
         unfinished = list(drafts)
         for _ in range(_PLANS):
+            self._plan({draft: drafts[draft] for draft in unfinished})
             for draft in unfinished:
-                draft.sentences = list(self._plan(draft, drafts[draft]))
-            offers = iter(self.realiser.cues([sentence.brief for d in unfinished for sentence in d.sentences]))
-            for draft in unfinished:
-                draft.deal_cues(offers, variety)
+                draft.deal_cues(variety)
             unsettled = unfinished
             while unsettled:
                 self._find_words(unsettled, search)
                 unsettled = [draft for draft in unsettled if not draft.settle(self.verifier.check)]
             unfinished = [draft for draft in unfinished if draft.gives_up_statements()]
 
-    def _plan(self, draft: ReportDraft, ratings: Ratings) -> Iterable[Sentence]:
-        for number, paragraph in enumerate(self.planner.plan(draft.layout, ratings, draft.wishes)):
-            for statement in paragraph:
-                yield Sentence(statement, *brief(statement, draft.layout, self.habits), number)
+    def _plan(self, drafts: Mapping[ReportDraft, Ratings]) -> None:
+        planned = []
+        for draft, ratings in drafts.items():
+            draft.sentences = []
+            for number, paragraph in enumerate(self.planner.plan(draft.layout, ratings, draft.wishes)):
+                planned += [(draft, one, number, *brief(one, draft.layout, self.habits)) for one in paragraph]
+        prompts = self.realiser.read([entries for *_, entries, _ in planned])
+        for (draft, statement, number, _, cells), prompt in zip(planned, prompts, strict=True):
+            draft.sentences.append(Sentence(statement, number, cells, prompt))
 
     def _find_words(self, drafts: Sequence[ReportDraft], search: SearchConfig) -> None:
         waiting = [(draft, sentence) for draft in drafts for sentence in draft.sentences if sentence.is_waiting]
-        found = self.realiser.search([(sentence.brief, sentence.cues.pop(0)) for _, sentence in waiting], search)
+        cues = [sentence.cues.pop(0) for _, sentence in waiting]
+        found = self.realiser.search([sentence.prompt for _, sentence in waiting], cues, search)
         for (draft, sentence), hypotheses in zip(waiting, found, strict=True):
             draft.offer(sentence, [(one.score, self._items(one.symbols[1:], sentence.cells)) for one in hypotheses])
 

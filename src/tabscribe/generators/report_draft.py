@@ -1,21 +1,19 @@
 """One report between its plan and its text: the sentences on offer for each statement, and which of them stand."""
 
 import dataclasses
-import itertools
 import math
 import random
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from tabscribe.decoding.plan import Wishes
 from tabscribe.decoding.prose import Draft, compose, item_pieces
-from tabscribe.decoding.report import Cue
+from tabscribe.decoding.report import Prompt
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.grounded_codec import JOINER, Item, Pointer
 from tabscribe.models.report import Habits, Statement
-from tabscribe.models.report_codec import Brief
 from tabscribe.models.report_layout import Layout
 from tabscribe.result import Result
 from tabscribe.table import Record, Table
@@ -31,9 +29,9 @@ Candidate = tuple[float, list[Item]]
 @dataclass
 class Sentence:
     statement: Statement
-    brief: Brief
-    cells: list[Record]  # of the brief's entries
     paragraph: int
+    cells: list[Record]  # of the prompt's entries
+    prompt: Prompt
     cues: list[int] = field(default_factory=list)  # yet to be tried, best first
     candidates: list[list[Item]] = field(default_factory=list)  # not yet found false; the first is in the text
 
@@ -49,27 +47,28 @@ class ReportDraft:
         self.sentences: list[Sentence] = []
         self.result = Result("", table=layout.table)
 
-    def deal_cues(self, offers: Iterator[Sequence[Cue]], variety: float) -> None:
+    def deal_cues(self, variety: float) -> None:
         """Give each sentence its cues, the first of them one that no earlier sentence has if that can be."""
         chance = random.Random(self.seed)
         used: Counter[int] = Counter()
-        for sentence, cues in zip(self.sentences, offers, strict=False):
+        for sentence in self.sentences:
             noise = 0.0 if sentence.statement.place == "opening" and variety < 1 else variety
             scores = {
                 symbol: score - _CUE_REUSE * used[symbol] - noise * math.log(chance.expovariate(1))
-                for symbol, score in cues
+                for symbol, score in sentence.prompt.cues
             }
             sentence.cues = sorted(scores, key=scores.__getitem__, reverse=True)[:_TRIES]
             used.update(sentence.cues[:1])
 
     def offer(self, sentence: Sentence, candidates: Sequence[Candidate]) -> None:
-        """Keep those that name their rows and close their brackets, and put first the best one that does not echo the other sentences."""
+        """Keep the whole ones, and put first the best one that does not echo the other sentences."""
         others = [other.candidates[0] for other in self.sentences if other.candidates]
         heard = {run for items in others for run in _runs(items)}
         ranked = sorted(candidates, key=lambda one: _ECHO * len(heard & _runs(one[1])) - one[0])
         sentence.candidates = [items for _, items in ranked if self._is_whole(items, sentence.statement)]
 
     def _is_whole(self, items: Sequence[Item], statement: Statement) -> bool:
+        """Whether it closes its brackets and names the rows that it is about."""
         words = [item.strip(JOINER) for item in items if isinstance(item, str)]
         if words.count("(") != words.count(")"):
             return False
@@ -105,9 +104,9 @@ class ReportDraft:
         """The text, and where each sentence starts."""
         text, spans, starts = "", [], []
         named: set[str] = set()
-        for before, sentence in itertools.pairwise([None, *sentences]):
-            if before:
-                text += "\n\n" if sentence.paragraph != before.paragraph else " "
+        for index, sentence in enumerate(sentences):
+            if index:
+                text += " " if sentence.paragraph == sentences[index - 1].paragraph else "\n\n"
             draft = self._sentence(sentence.candidates[0], named)
             starts.append(shift := len(text))
             spans += [dataclasses.replace(s, start=s.start + shift, end=s.end + shift) for s in draft.spans]

@@ -19,6 +19,7 @@ _PAUSES = frozenset(",;:—–")
 _STOPS = frozenset(".!?。！？")
 _JOINTS = _PAUSES | CLAUSE_OPENERS - {"that"}
 _NEW_STATEMENT = frozenset({";", "but", "while", "as", "and", "although", "though"})
+_AUXILIARIES = frozenset({"is", "are", "was", "were", "has", "have", "had"})
 _SHORT_PHRASE = 3  # words
 
 
@@ -201,7 +202,7 @@ def _without_aside(words: list[_Word]) -> list[_Word]:
     aside = _aside(words)
     if aside and aside.stop < len(words) and any(words[index].is_fault for index in aside):
         verb = words[aside.stop]
-        if not verb.mention and (verb.plain.endswith("ed") or verb.plain in ("is", "was", "has", "had", "went")):
+        if not verb.mention and (verb.plain.endswith("ed") or verb.plain in _AUXILIARIES):
             return words[: aside.start] + words[aside.stop :]
     return words
 
@@ -262,6 +263,8 @@ def _is_whole(words: Sequence[_Word]) -> bool:
         return False
     worded = (word for word in words[start:] if not word.mention or word.mention.form in ("claim", "wording"))
     has_verb = any(word.typed[0].isalpha() and word.plain not in ARTICLES for word in worded)
+    if any(word.typed in ("'", "’") for word in words[start + 1 : start + 3]):  # "Ann's 3 goals" is only a subject
+        has_verb = any(word.plain.endswith("ed") or word.plain in _AUXILIARIES for word in words[start:])
     return has_verb and (words[-1].plain not in FUNCTION_WORDS or words[-1].is_fact)
 
 

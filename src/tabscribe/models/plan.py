@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -16,6 +17,7 @@ from tabscribe.models.report_layout import Layout, Standing, as_number
 from tabscribe.models.vocabulary import PAD
 
 _WIDTH = 96
+_ORDER_WEIGHT = 8.0
 _TOP_RANKS, _BOTTOM_RANKS = 8, 3  # that are told apart
 
 
@@ -24,20 +26,25 @@ class SelectionHead(nn.Module):
         super().__init__()
         self.traits = nn.EmbeddingBag(n_traits, _WIDTH, mode="sum", padding_idx=PAD)
         self.layers = nn.Sequential(
-            nn.GELU(), nn.Dropout(0.1), nn.Linear(_WIDTH, _WIDTH), nn.GELU(), nn.Linear(_WIDTH, 2 * n_fields)
+            nn.GELU(), nn.Dropout(0.1), nn.Linear(_WIDTH, _WIDTH), nn.GELU(), nn.Linear(_WIDTH, 2 * n_fields + 1)
         )
         nn.init.normal_(self.traits.weight, std=0.02)
 
     def forward(self, traits: Tensor) -> tuple[Tensor, Tensor]:
-        """traits: (rows, n). Returns, both (rows, fields): the logit that a cell is stated, and where, from 0 to 1."""
-        logits, positions = self.layers(self.traits(traits)).float().chunk(2, dim=-1)
+        """traits: (rows, n). Returns the logit that each cell is stated, (rows, fields), and where, (rows, 1 + fields).
+
+        The first position is where the text turns to the row's group, and each cell's counts from there. Both are
+        shares of the text's length.
+        """
+        positions, logits = self.layers(self.traits(traits)).float().chunk(2, dim=-1)
         return logits, positions.sigmoid()
 
     def loss(self, traits: Tensor, is_filled: Tensor, is_said: Tensor, positions: Tensor) -> Tensor:
-        """Summed over the filled cells. All but `traits` are (rows, fields)."""
+        """Summed over the filled cells. `is_filled` and `is_said` are (rows, fields)."""
         logits, expected = self(traits)
         selection = F.binary_cross_entropy_with_logits(logits, is_said, is_filled, reduction="sum")
-        return selection + 4 * (is_said * (expected - positions) ** 2).sum()
+        is_placed = torch.cat([is_said.amax(dim=1, keepdim=True), is_said], dim=1)
+        return selection + _ORDER_WEIGHT * (is_placed * (expected - positions).square()).sum()
 
 
 def row_traits(layout: Layout, habits: Habits) -> dict[str, list[str]]:

@@ -54,6 +54,14 @@ class Frame(NamedTuple):
     words: float  # in such a sentence, on average
 
 
+class Guard(NamedTuple):
+    """When a word may be written."""
+
+    needs: Sequence[str]  # traits that the statement must have
+    avoids: Sequence[str]  # traits that it must not have
+    ranges: Mapping[str, Sequence[float | None]]  # a role's field -> the least and the most that its value may be
+
+
 @dataclass(frozen=True, kw_only=True)
 class KindHabits:
     """How the texts speak of one kind of row."""
@@ -63,7 +71,7 @@ class KindHabits:
     more_is_better: bool = True
     context: Sequence[str] = ()  # fields that bear on the words even where they are not stated, such as the result
     uses_surnames: bool = False
-    guards: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)  # a word -> the traits that it needs
+    guards: Mapping[str, Guard] = dataclasses.field(default_factory=dict)  # for each word that may be written
 
     def leader(self, layout: Layout, row: str) -> str:
         """The better of a row and its rival, or else the first. A sentence on both has it as its subject."""
@@ -78,7 +86,8 @@ class Habits:
     words_per_cell: float
     fields: Sequence[str]  # those that texts state
     levels: Mapping[str, Sequence[float]]  # a field -> the bounds between its ranges of values
-    usual: Mapping[str, Sequence[float]]  # a field -> the bounds of the middle half of its stated values
+    sizes: Mapping[str, Sequence[float]]  # a field -> the bounds between fifths of the rows that texts speak of
+    derived: Mapping[str, Sequence[str]]  # a field -> those of its row that it is worked out from
     categories: Mapping[str, Sequence[str]]  # a field with few values -> those values
     copied: Sequence[str]  # the fields whose values texts give as they stand
     worded: Sequence[str]  # the values that they put in other words
@@ -92,5 +101,6 @@ class Habits:
         data = json.loads(content)
         for name, kind in data["kinds"].items():
             kind["frames"] = [Frame(tuple(map(tuple, parts)), *counts) for parts, *counts in kind["frames"]]
+            kind["guards"] = {word: Guard(*guard) for word, guard in kind["guards"].items()}
             data["kinds"][name] = KindHabits(**kind)
         return cls(**data)

@@ -4,11 +4,12 @@ It holds the cells to be said, the names of their rows, the cells that bear on t
 place in the report. The network sees a number's range and rank but not the number, and no name at all.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tabscribe.grounding.specs import Among
-from tabscribe.models.report import Habits, Statement
+from tabscribe.models.report import Habits, KindHabits, Statement
 from tabscribe.models.report_layout import Layout, Role, Standing, as_number
 from tabscribe.table import Record
 
@@ -27,6 +28,7 @@ class Entry(NamedTuple):
     field: str
     value: str
     standing: str
+    number: float | None = None  # for the conditions of words, and no feature
 
     @property
     def features(self) -> tuple[str, str, str, str]:
@@ -43,8 +45,8 @@ def brief(statement: Statement, layout: Layout, habits: Habits, style: Style = "
         if use == "name":
             entry = Entry(role, use, "" if cell.value == cell.entity else cell.field, "", "")
         else:
-            value = describe(cell, habits, use)
-            entry = Entry(role, use, cell.field, value, _standing(cell, role, statement, layout))
+            value = describe(cell, habits)
+            entry = Entry(role, use, cell.field, value, _standing(cell, role, statement, layout), as_number(cell.value))
         entries.append(entry)
         cells.append(cell)
     return (*entries, Entry("sentence", statement.place, layout.kind_of(statement.subject), style, "")), cells
@@ -57,20 +59,26 @@ def _cells(statement: Statement, layout: Layout, habits: Habits) -> Iterator[tup
             continue
         yield from ((role, "name", cell) for cell in layout.names(row))
         yield from ((role, "say", cell) for cell in said)
-        kind = habits.kinds.get(layout.kind_of(row))
-        context = (layout.cells[row].get(name) for name in kind.context) if kind else ()
+        context = (layout.cells[row].get(name) for name in _context(role, layout.kind_of(row), said, habits))
         yield from ((role, "context", cell) for cell in context if cell and cell not in said)
 
 
-def describe(cell: Record, habits: Habits, use: Use = "say") -> str:
+def _context(role: Role, kind: str, said: Sequence[Record], habits: Habits) -> list[str]:
+    """The kind's own, and the fields that are worked out from what is said, as a rate is from hits and tries."""
+    own, fields = habits.kinds.get(kind, KindHabits()), {cell.field for cell in said}
+    if role == "group" and not said:
+        return [name for name in own.context if name in habits.categories or name == own.measure]
+    following = (name for name, inputs in habits.derived.items() if fields.issuperset(inputs))
+    return list(dict.fromkeys((*own.context, *following)))
+
+
+def describe(cell: Record, habits: Habits) -> str:
     """As much of a value as the words around it need."""
     if cell.value in habits.categories.get(cell.field, ()):
         return f"{cell.field}={cell.value}"
-    number, usual = as_number(cell.value), habits.usual.get(cell.field)
-    if number is None:
+    if (number := as_number(cell.value)) is None:
         return "article" if cell.value.lower().startswith("the ") else "text"
-    size = "" if not usual else "low" if number < usual[0] else "high" if number > usual[1] else "usual"
-    return size if use == "context" else f"{size} {_SMALL_NUMBERS.get(cell.value, 'number')}"
+    return f"{bisect_left(habits.sizes.get(cell.field, ()), number)} {_SMALL_NUMBERS.get(cell.value, 'number')}"
 
 
 def _standing(cell: Record, role: Role, statement: Statement, layout: Layout) -> str:
@@ -97,13 +105,6 @@ def wording_key(value: str) -> str:
     return value if "=" in value else number if number in ("zero", "one", "two") else ""
 
 
-def traits(entry: Entry) -> Iterator[str]:
-    """What an entry makes true of its statement, in the terms in which a word's conditions of use are learned."""
-    role, use, field, value, standing = entry
-    ranks = standing.split(",") if standing else []
-    if use == "say":
-        yield from (f"says {field}", f"says something of {role}")
-        yield from (f"{role} says a cell that is {rank}" for rank in ranks)
-    if use in ("say", "context"):
-        yield f"{role} {field} is {value if '=' in value else value.partition(' ')[0]}"
-        yield from (f"{role} {field} is {rank}" for rank in ranks)
+def kind_of(entries: Brief) -> str:
+    """The kind of row that a brief's subject is."""
+    return entries[-1].field

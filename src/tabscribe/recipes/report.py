@@ -20,10 +20,19 @@ from tabscribe.models.grounded_codec import JOINER, Pointer
 from tabscribe.models.plan import SelectionHead, row_traits
 from tabscribe.models.report import Habits, ReportConfig
 from tabscribe.models.report_codec import CUE, Brief, brief
+from tabscribe.models.report_guards import learn_guards
 from tabscribe.models.vocabulary import END, PAD, Vocabulary
 from tabscribe.recipes.base import Job, Trained
-from tabscribe.recipes.report_habits import count_habits, styles, word_conditions
-from tabscribe.recipes.report_lessons import MAX_ITEMS, Lesson, Reading, lessons_of, read_reports, safe_words
+from tabscribe.recipes.report_habits import columns, count_habits, styles
+from tabscribe.recipes.report_lessons import (
+    MAX_ITEMS,
+    Lesson,
+    Reading,
+    lessons_of,
+    pairs_rows,
+    read_reports,
+    safe_words,
+)
 from tabscribe.table import Record
 from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
 from tabscribe.training.checkpoint import History
@@ -70,7 +79,8 @@ def learn(readings: Sequence[Reading], valid: Sequence[Reading], schema: Schema,
     base = job.base and report.load(job.base, torch.device("cpu"))
     words = safe_words(readings, max(settings.min_word_count, len(readings) // 300))
     words = {word.strip(JOINER).lower() for word in base.words.entries} if base else words
-    lessons = [lesson for reading in readings for lesson in lessons_of(reading, words)]
+    words, with_peers = words - set(schema.unwritten), pairs_rows(readings)
+    lessons = [lesson for reading in readings for lesson in lessons_of(reading, words, with_peers)]
     if not lessons:
         raise DataError(
             "No sentence names a row and states its cells. Check that --text names the reports, and that --entity "
@@ -82,7 +92,7 @@ def learn(readings: Sequence[Reading], valid: Sequence[Reading], schema: Schema,
     generator = base or _new_generator(readings, lessons, schema, settings)
     generator.planner.config = settings.report
     _learn_selection(generator, readings, job)
-    held_out = [lesson for reading in valid for lesson in lessons_of(reading, words)]
+    held_out = [lesson for reading in valid for lesson in lessons_of(reading, words, with_peers)]
     history = _learn_sentences(generator, lessons, held_out, job)
     return Trained(parts=generator.parts(), history=history, limits=_LIMITS)
 
@@ -100,12 +110,12 @@ def _new_generator(
     cues = Counter(lesson.cue for lesson in lessons)
     cues = Counter({cue: count for cue, count in cues.items() if count > len(lessons) / 1000}) + Counter([CUE])
     words = Vocabulary.from_counts(cues + Counter(word for lesson in lessons for word in lesson.words))
-    kinds = {}
+    kinds, numbers = {}, columns(readings)
     for name, kind in habits.kinds.items():
         own = [index for index, lesson in enumerate(lessons) if lesson.kind == name]
         sentences = [[_cue(lessons[index], words), *lessons[index].words] for index in own]
-        guards = word_conditions([briefs[index] for index in own], sentences)
-        kinds[name] = dataclasses.replace(kind, guards={word: needs for word, needs in guards.items() if word != CUE})
+        guards = learn_guards([briefs[index] for index in own], sentences, numbers)
+        kinds[name] = dataclasses.replace(kind, guards={word: guard for word, guard in guards.items() if word != CUE})
     features = Counter(feature for entries in briefs for entry in entries for feature in entry.features)
     tables = readings[:: 1 + len(readings) // 500]
     traits = Counter(trait for table in tables for row in row_traits(table.layout, habits).values() for trait in row)
@@ -121,24 +131,31 @@ def _cue(lesson: Lesson, words: Vocabulary) -> str:
 
 def _learn_selection(generator: ReportGenerator, readings: Sequence[Reading], job: Job[Settings]) -> None:
     traits, labels = Ragged(), Ragged()  # a label is 0 for an empty cell, 1 for an unsaid one, else 2 + its position
+    starts = Ragged()
     for reading in readings:
-        stated = {cell: 2 + int(position * _POSITIONS) for cell, position in reading.stated.items()}
+        stated, groups = reading.stated, reading.layout.group
+        last_first = sorted(stated, key=stated.__getitem__, reverse=True)
+        block_at = {groups.get(cell.entity): stated[cell] for cell in last_first}
         for row, own in row_traits(reading.layout, generator.habits).items():
             cells = (reading.layout.cells[row].get(name) for name in generator.habits.fields)
             traits.append(generator.traits.ids(own))
-            labels.append(stated.get(cell, 1) if cell else 0 for cell in cells)
+            start = block_at.get(groups.get(row), 0.0)
+            starts.append([int(start * _POSITIONS)])
+            labels.append(2 + int((stated[c] - start) * _POSITIONS) if c in stated else int(bool(c)) for c in cells)
     steps = max(300, _SELECTION_EPOCHS * len(traits) // _SELECTION_ROWS)
     config = dataclasses.replace(
         job.settings.training, steps=steps, batch_size=_SELECTION_ROWS, learning_rate=3e-3, cuda_graphs=False
     )
-    data = Dataset(np.zeros(len(traits), np.int64), lambda n: {"traits": traits.padded(n), "labels": labels.padded(n)})
+    parts = {"traits": traits, "labels": labels, "starts": starts}
+    data = Dataset(np.zeros(len(traits), np.int64), lambda rows: {name: parts[name].padded(rows) for name in parts})
     objective, path = partial(_selection_loss, generator.selection), job.work / "selection.safetensors"
     train(generator.selection, [objective], data, config, checkpoint_path=path, seconds=job.seconds_left(0.2))
 
 
 def _selection_loss(head: SelectionHead, batch: Batch) -> Loss:
     labels = batch["labels"]
-    total = head.loss(batch["traits"], (labels > 0).float(), (labels > 1).float(), (labels - 2) / _POSITIONS)
+    positions = torch.cat([batch["starts"], labels - 2], dim=1) / _POSITIONS
+    total = head.loss(batch["traits"], (labels > 0).float(), (labels > 1).float(), positions)
     return Loss(total, (labels > 0).sum())
 
 

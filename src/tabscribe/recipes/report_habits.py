@@ -1,7 +1,6 @@
-"""What can be counted from example reports: the ranges of values, the frames of sentences, the conditions of words."""
+"""What can be counted from example reports: the ranges of values and the frames of sentences."""
 
 import dataclasses
-import math
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +13,7 @@ from tabscribe.grounding.trim import is_naming
 from tabscribe.models.grounded import Form
 from tabscribe.models.grounded_codec import Pointer
 from tabscribe.models.report import Frame, Habits, KindHabits, Part
-from tabscribe.models.report_codec import Brief, Style, describe, traits, wording_key
+from tabscribe.models.report_codec import Style, describe, wording_key
 from tabscribe.models.report_layout import as_number
 from tabscribe.recipes.report_lessons import Lesson, Reading
 from tabscribe.table import Record
@@ -23,12 +22,10 @@ _SAMPLE = 500  # tables, for the ranges of values
 _RANGES = 8
 _MAX_CATEGORIES = 8  # values of a field that the networks tell apart
 _CLAIMED = 0.02  # of a kind's sentences rest on a field that is part of its context
-_NEARLY_ALWAYS = 0.95
-_CHANCE = math.log(1e-4)  # that a word keeps to a condition by accident
 
 
 def count_habits(readings: Sequence[Reading], lessons: Sequence[Lesson], schema: Schema) -> Habits:
-    """All but the cues and the conditions of words, which are counted over briefs and so need the rest."""
+    """All but the conditions of words, which are counted over briefs and so need the rest."""
     said = [cell for lesson in lessons for cell in lesson.statement.cells]
     categories = _categories([cell for reading in readings[:_SAMPLE] for cell in reading.layout.table], schema)
     pointers = [item for lesson in lessons for item in lesson.items if isinstance(item, Pointer)]
@@ -39,8 +36,12 @@ def count_habits(readings: Sequence[Reading], lessons: Sequence[Lesson], schema:
     kinds = {kind: _kind_habits(kind, own, readings, categories) for kind, own in sorted(by_kind.items())}
     fields = {name for kind in kinds.values() for frame in kind.frames for _, name in frame.parts}
     context = {name for kind in kinds.values() for name in kind.context}
-    everywhere = _numbers(cell for reading in readings[:_SAMPLE] for cell in reading.layout.table)
+    everywhere = columns(readings)
     stated = _numbers(said)
+    sample = lessons[:: 1 + len(lessons) // (10 * _SAMPLE)]
+    spoken_of = _numbers(
+        c for one in sample for row in one.statement.cast.values() for c in one.layout.cells[row].values()
+    )
     shares = np.linspace(0, 1, _RANGES + 1)[1:-1]
     habits = Habits(
         english=is_english(reading.text for reading in readings[:_SAMPLE]),
@@ -52,7 +53,12 @@ def count_habits(readings: Sequence[Reading], lessons: Sequence[Lesson], schema:
             for name, values in everywhere.items()
             if name in fields | context
         },
-        usual={name: _quantiles(stated.get(name, values), (0.25, 0.75)) for name, values in everywhere.items()},
+        sizes={name: _quantiles(values, (0.2, 0.4, 0.6, 0.8)) for name, values in spoken_of.items()},
+        derived={
+            rule.field: [name for name in rule.of if name in schema.fields]
+            for rule in schema.derived
+            if rule.op in ("percent", "gap") and schema.fields.keys() & rule.of
+        },
         categories=categories,
         copied=(),
         worded=(),
@@ -63,6 +69,12 @@ def count_habits(readings: Sequence[Reading], lessons: Sequence[Lesson], schema:
     return dataclasses.replace(
         habits, copied=copied, worded=sorted(key for key, count in worded.items() if key and count > 2)
     )
+
+
+def columns(readings: Sequence[Reading]) -> dict[str, list[float]]:
+    """Each field's numbers, in order."""
+    numbers = _numbers(cell for reading in readings[:_SAMPLE] for cell in reading.layout.table)
+    return {name: sorted(values) for name, values in numbers.items()}
 
 
 def _numbers(cells: Iterable[Record]) -> dict[str, list[float]]:
@@ -166,29 +178,3 @@ def styles(lessons: Sequence[Lesson]) -> list[Style]:
         low, high = bounds[parts if len(lengths[parts]) >= 10 else size]
         found.append("full" if len(lesson.items) >= high else "plain" if len(lesson.items) >= low else "terse")
     return found
-
-
-def word_conditions(briefs: Sequence[Brief], sentences: Sequence[Sequence[str]]) -> dict[str, list[str]]:
-    """For each word, the traits that nearly all of its sentences have, where chance cannot explain that.
-
-    So "won" is kept to the row with the higher score and "assists" to sentences that state them, with no schema file.
-    """
-    facts = [{trait for entry in brief for trait in traits(entry)} for brief in briefs]
-    overall = Counter(trait for held in facts for trait in held)
-    together: dict[str, Counter[str]] = defaultdict(Counter)
-    uses = Counter(word for words in sentences for word in set(words))
-    for held, words in zip(facts, sentences, strict=True):
-        for word in set(words):
-            together[word].update(held)
-
-    def is_condition(trait: str, hits: int, n: int) -> bool:
-        share = overall[trait] / len(facts)
-        if hits < _NEARLY_ALWAYS * n or share > 0.85:
-            return False
-        return math.log(math.comb(n, hits)) + hits * math.log(share) + (n - hits) * math.log1p(-share) < _CHANCE
-
-    return {
-        word: sorted(trait for trait, hits in together[word].items() if is_condition(trait, hits, n))
-        for word, n in sorted(uses.items())
-        if n > 1
-    }

@@ -103,12 +103,21 @@ def safe_words(readings: Sequence[Reading], min_count: int) -> set[str]:
     return {word for word in common if kept[word] >= bar * everywhere[word] or is_grammar(word) or not word.isalpha()}
 
 
-def lessons_of(reading: Reading, words: Collection[str]) -> Iterator[Lesson]:
+def pairs_rows(readings: Sequence[Reading]) -> bool:
+    """Whether many sentences state cells of two like rows. If few do, one row a sentence is clearer."""
+    casts = [
+        _cast(sentence, reading.layout)
+        for reading in readings[:: 1 + len(readings) // 200]
+        for sentence in supported_sentences(reading.text, reading.mentions)
+    ]
+    return sum("peer" in cast for cast in casts) > len(casts) / 4
+
+
+def lessons_of(reading: Reading, words: Collection[str], with_peers: bool) -> Iterator[Lesson]:
     layout = reading.layout
     told: set[str] = set()
-    for whole in supported_sentences(reading.text, reading.mentions):
-        sentence = _within_reach(whole, layout, words)
-        if not sentence or not (cast := _cast(sentence, layout)):
+    for number, sentence in _sentences(reading, words, with_peers):
+        if not (cast := _cast(sentence, layout)):
             continue
         items = _items(sentence, layout)
         pointed = [item.cell for item in items if isinstance(item, Pointer)]
@@ -118,9 +127,19 @@ def lessons_of(reading: Reading, words: Collection[str]) -> Iterator[Lesson]:
         is_clear = all(cast[role] in named for role in ("self", "peer") if cast.get(role))
         if cells and is_clear and all(cell.entity in cast.values() for cell in pointed) and len(items) < MAX_ITEMS:
             claimed = tuple(m.record for m in sentence.mentions if m.record and m.form == "claim")
-            statement = Statement(cast, cells, _place(cast, whole.number, named, told))
+            statement = Statement(cast, cells, _place(cast, number, named, told))
             yield Lesson(layout, statement, items, len(sentence.text.split()), claimed)
         told.update(cell.entity for cell in cells)
+
+
+def _sentences(reading: Reading, words: Collection[str], with_peers: bool) -> Iterator[tuple[int, Sentence]]:
+    """With their places in the text. Unless peers share sentences, each half of one on two peers stands alone."""
+    for whole in supported_sentences(reading.text, reading.mentions):
+        cast = _cast(whole, reading.layout)
+        is_split = "peer" in cast and not with_peers
+        for own in [reading.layout.cast(cast["self"]), reading.layout.cast(cast["peer"])] if is_split else [cast]:
+            if sentence := _within_reach(whole, own, reading.layout, words):
+                yield whole.number, sentence
 
 
 def _place(cast: Cast, number: int, named: set[str], told: set[str]) -> Place:
@@ -163,10 +182,10 @@ def _cast(sentence: Sentence, layout: Layout) -> Cast:
     return layout.cast(subject, next((row for row in rows if layout.are_peers(subject, row)), None))
 
 
-def _within_reach(sentence: Sentence, layout: Layout, words: Collection[str]) -> Sentence | None:
+def _within_reach(sentence: Sentence, cast: Cast, layout: Layout, words: Collection[str]) -> Sentence | None:
     """Cut at the rows outside its cast, at cells said twice, and at words that are not to be learned."""
     stated = {cell.entity for _, cell in _facts(sentence.mentions)}
-    rows = {row for role, row in _cast(sentence, layout).items() if role != "opponent" or row in stated}
+    rows = {row for role, row in cast.items() if role != "opponent" or row in stated}
     pointers = dict(_pointers(sentence, layout))
     marked: list[Mention] = []
     for mention in sentence.mentions:
