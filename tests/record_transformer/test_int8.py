@@ -9,11 +9,19 @@ from tabscribe.models.layers import LayerConfig
 from tabscribe.models.record_transformer import NetworkConfig, RecordStepper, RecordTransformer
 
 
-@pytest.fixture(scope="module")
-def models():
+@pytest.fixture(scope="module", params=[False, True], ids=["post-norm", "pre-norm"])
+def models(request):
     torch.manual_seed(0)
-    layers = LayerConfig(width=64, heads=2, feed_forward=48, norm_first=False)
+    layers = LayerConfig(width=64, heads=2, feed_forward=48, norm_first=request.param)
     plain = RecordTransformer(NetworkConfig(layers=layers, decoder_layers=1), 30, 20).eval()
+    with torch.no_grad():  # weights that int8 holds exactly leave little room for a fault to hide in
+        for part in plain.modules():
+            if isinstance(part, torch.nn.Linear):
+                scales = part.weight.abs().amax(dim=1, keepdim=True) / 127
+                part.weight.copy_((part.weight / scales).round() * scales)
+            elif isinstance(part, torch.nn.LayerNorm):
+                part.weight.uniform_(0.5, 1.5)
+                part.bias.normal_(std=0.3)
     fast = copy.deepcopy(plain)
     to_int8(fast)
     return plain, fast
@@ -36,7 +44,7 @@ def test_the_kernels_agree_with_pytorch(models, beams):
     features = torch.randint(4, 30, (3, 21, 4))
     is_record = torch.arange(21) < torch.tensor([[21], [1], [9]])
     expected, found = (wander(model, features, is_record, beams) for model in models)
-    assert 0 < (found - expected).abs().max() < 0.06
+    assert 0 < (found - expected).abs().max() < 0.01
 
 
 def test_the_batch_changes_no_bit(models):

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from tabscribe.decoding.constraints import Forbid, MinLength
 from tabscribe.decoding.search import Constraint, SearchConfig, beam_search
@@ -14,7 +13,7 @@ from tabscribe.errors import ModelError
 from tabscribe.generators.base import WriteOptions
 from tabscribe.grounding.check import Checker
 from tabscribe.grounding.schema import Schema
-from tabscribe.models.fast import for_long_texts
+from tabscribe.models.fast import attention_for_any_length, for_long_texts
 from tabscribe.models.folder import ModelFolder
 from tabscribe.models.record_transformer import NetworkConfig, RecordStepper, RecordTransformer, unflatten_records
 from tabscribe.models.record_transformer_codec import Codec, lay_out
@@ -25,9 +24,7 @@ from tabscribe.table import Record, Table
 
 ARCHITECTURE = "record_transformer"
 _CPU_BATCH = 16  # beyond this, a step on a processor gets no cheaper per table
-_GPU_BYTES_PER_TABLE = 64 * 2**20  # twice the keys and values of a game at the paper's size
-# cuDNN's attention would plan anew for each length, which is at every step.
-_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_GPU_BYTES_PER_TABLE = 96 * 2**20  # over twice the most that a game's keys and values take at the paper's size
 
 
 class RecordGenerator:
@@ -54,7 +51,7 @@ class RecordGenerator:
         """The texts alone, without the cost of checking them. The tables need not be prepared."""
         search = replace(self.search, beam_size=beam_size or self.search.beam_size)
         texts = []
-        with sdpa_kernel(_ATTENTION):
+        with attention_for_any_length():
             for records, features, is_record in self._batches(tables):
                 stepper = RecordStepper(self.model, features, is_record, search.beam_size)
                 found = beam_search(stepper, len(records), search, self.constraints, device=self.device)

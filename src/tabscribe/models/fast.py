@@ -4,10 +4,12 @@ A decoding step multiplies every weight by only a few rows, so its speed is that
 precision halves them. A processor still sums in float32, and each row on its own, whatever else is in the batch.
 """
 
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -47,3 +49,8 @@ def for_long_texts(model: M, device: torch.device) -> M:
 
         to_int8(model.to(device))
     return for_writing(model, device)
+
+
+def attention_for_any_length() -> AbstractContextManager[object]:
+    """Rule out cuDNN's attention, which plans anew for each length, and so at every step of a search."""
+    return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])

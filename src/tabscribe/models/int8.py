@@ -1,83 +1,117 @@
 """The shared layers on the kernels for processors: int8 weights, and bfloat16 keys and values in the decoder.
 
-Activations keep 13 bits or more, with a scale for each row, so nearly all of the error is the weights' rounding.
+Activations keep 14 bits or so, with a scale for each row, so nearly all of the error is the weights' rounding.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numba
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tabscribe.models import kernels
-from tabscribe.models.kernels import MULTIPLE, Floats
-from tabscribe.models.layers import Attention, DecoderLayer
+from tabscribe.models import int8_step
+from tabscribe.models.kernels import MULTIPLE, Floats, linear
+from tabscribe.models.layers import Attention, BeamCache, Decoder, DecoderLayer, Residual, key_mask
+
+T = TypeVar("T")
 
 _one_at_a_time = threading.Lock()  # where Numba finds no OpenMP, its own pool of threads cannot be shared
 _this_thread = threading.local()
 
 
-def _run(kernel: Callable[..., Floats], *arrays: object) -> Floats:
+def _run(kernel: Callable[..., T], *arguments: object) -> T:
     """Call a kernel on as many threads as PyTorch is set to use."""
     threads = torch.get_num_threads()
     with _one_at_a_time:
         if getattr(_this_thread, "threads", None) != threads:
-            kernels.start()
             numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
             torch.set_num_threads(threads)  # the two share OpenMP's setting, which Numba changes as it starts
+            int8_step.start()
             _this_thread.threads = threads
-        return kernel(*arrays)
+        return kernel(*arguments)
+
+
+def _rounded(layer: nn.Linear) -> int8_step.Linear:
+    weights = layer.weight.detach()
+    scales = weights.abs().amax(dim=1).clamp(min=1e-12) / 127
+    bias = torch.zeros_like(scales) if layer.bias is None else layer.bias.detach()
+    return (weights / scales[:, None]).round().to(torch.int8).numpy(), scales.numpy(), bias.numpy()
+
+
+def _sublayer(residual: Residual, inward: nn.Linear, outward: nn.Linear) -> int8_step.Sublayer:
+    return torch.stack([residual.norm.weight, residual.norm.bias]).detach().numpy(), _rounded(inward), _rounded(outward)
+
+
+def _rows(states: Tensor) -> Floats:
+    return np.ascontiguousarray(states.numpy()).reshape(-1, states.shape[-1])
 
 
 class _Linear(nn.Module):
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        weights = linear.weight.detach()
-        scales = weights.abs().amax(dim=1).clamp(min=1e-12) / 127
-        bias = torch.zeros_like(scales) if linear.bias is None else linear.bias.detach()
-        self.arrays = (weights / scales[:, None]).round().to(torch.int8).numpy(), scales.numpy(), bias.numpy()
-
-    def multiply(self, inputs: Floats) -> Floats:
-        rows = np.ascontiguousarray(inputs).reshape(-1, inputs.shape[-1])
-        return _run(kernels.linear, rows, *self.arrays).reshape(*inputs.shape[:-1], -1)
+        self.arrays = _rounded(layer)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.from_numpy(self.multiply(inputs.numpy()))
+        return torch.from_numpy(_run(linear, _rows(inputs), *self.arrays).reshape(*inputs.shape[:-1], -1))
 
 
-class _BeamAttention(nn.Module):
-    """`Attention` for the steps of a search, whose queries are a table's beams."""
+class _Layer:
+    def __init__(self, layer: DecoderLayer) -> None:
+        text, table, feed_forward = layer.text_attention, layer.table_attention, layer.feed_forward
+        self.heads, self.norm_first = text.heads, layer.text_residual.norm_first
+        self.text_pair, self.table_pair = _rounded(text.key_value), _rounded(table.key_value)
+        self.sublayers = (
+            _sublayer(layer.text_residual, text.query, text.output),
+            _sublayer(layer.table_residual, table.query, table.output),
+            _sublayer(feed_forward.residual, feed_forward.up, feed_forward.down),
+        )
 
-    def __init__(self, attention: Attention) -> None:
+    def keys_values(self, rows: Floats, projection: int8_step.Linear, batch: int) -> Tensor:
+        return torch.from_numpy(_run(int8_step.keys_values, rows, projection, batch, self.heads)).view(torch.bfloat16)
+
+
+class _Decoder(nn.Module):
+    """The part of `Decoder` that a search uses."""
+
+    def __init__(self, decoder: Decoder) -> None:
         super().__init__()
-        self.heads = attention.heads
-        self.linears = _Linear(attention.query), _Linear(attention.key_value), _Linear(attention.output)
+        self.layers = [_Layer(layer) for layer in decoder.layers if isinstance(layer, DecoderLayer)]
+        self.norm = decoder.norm
 
-    def keys_values(self, source: Tensor) -> Tensor:
-        pair = self.linears[1].multiply(source.numpy()).reshape(*source.shape[:2], 2, self.heads, -1)
-        return torch.from_numpy(pair.transpose(2, 0, 3, 1, 4)).bfloat16()
+    def start(self, memory: Tensor, is_cell: Tensor | None, beams: int) -> BeamCache:
+        memories = [layer.keys_values(_rows(memory), layer.table_pair, len(memory)) for layer in self.layers]
+        everything = torch.ones(memory.shape[:2], dtype=torch.bool)
+        return BeamCache(memories, key_mask(everything if is_cell is None else is_cell.contiguous()), beams)
 
-    def forward(self, states: Tensor, keys_values: Tensor, mask: Tensor | None) -> Tensor:
-        query, _, output = self.linears
-        queries = query.multiply(states.numpy()).reshape(*states.shape[:2], self.heads, -1)
-        keys, values = keys_values.view(torch.int16).numpy()
-        if mask is None:
-            is_open = np.ones((len(keys), 1, keys.shape[2]), np.bool_)
-        else:
-            is_open = np.ascontiguousarray((mask if mask.dtype == torch.bool else mask == 0).numpy()[:, 0])
-        mixed = _run(kernels.attend, queries, keys, values, is_open)
-        return torch.from_numpy(output.multiply(mixed.reshape(states.shape)))
+    def step(self, states: Tensor, cache: BeamCache) -> Tensor:
+        cache.begin_step()
+        assert cache.memory_mask is not None
+        is_ancestor, is_cell = (cache.ancestors == 0).numpy()[:, 0], cache.memory_mask.numpy()[:, 0]
+        rows = _rows(states)
+        for index, layer in enumerate(self.layers):
+            entered = _run(int8_step.enter, rows, layer.sublayers[0][0], True) if layer.norm_first else rows
+            stored = cache.append(index, layer.keys_values(entered, layer.text_pair, len(states)))
+            past, memory = stored.view(torch.int16).numpy(), cache.memories[index].view(torch.int16).numpy()
+            rows = _run(int8_step.finish, rows, layer.sublayers, layer.norm_first, past, is_ancestor, memory, is_cell)
+        decoded: Tensor = self.norm(torch.from_numpy(rows.reshape(states.shape)))
+        return decoded
 
 
 def to_int8(model: nn.Module) -> None:
-    """Convert, in place, the layers whose sizes suit the kernels. Decoders can then only go step by step."""
+    """Convert, in place, the parts whose sizes suit the kernels. A decoder can then only go step by step."""
     for name, child in model.named_children():
-        if isinstance(model, DecoderLayer) and isinstance(child, Attention):
-            if child.query.in_features % (child.heads * MULTIPLE) == 0:
-                setattr(model, name, _BeamAttention(child))
-        elif isinstance(child, nn.Linear) and child.in_features % MULTIPLE == child.out_features % MULTIPLE == 0:
-            setattr(model, name, _Linear(child))
+        if isinstance(child, Decoder | nn.Linear) and all(size % MULTIPLE == 0 for size in _sizes(child)):
+            setattr(model, name, _Decoder(child) if isinstance(child, Decoder) else _Linear(child))
         else:
             to_int8(child)
+
+
+def _sizes(model: nn.Module) -> Iterator[int]:
+    for part in model.modules():
+        if isinstance(part, nn.Linear):
+            yield from part.weight.shape
+        elif isinstance(part, Attention):
+            yield part.query.in_features // part.heads

@@ -1,4 +1,4 @@
-"""The two operations that a decoding step spends its time in, for processors. Numba compiles them on first use.
+"""The operations of a decoding step, for processors. Numba compiles them on first use.
 
 General libraries are tuned for many rows, and a step has one for each beam. These kernels work on four rows at a
 time, so that every weight, key and value is read from memory once and used four times. A row's result does not depend
@@ -9,23 +9,26 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from tabscribe.models.lanes import LANES, add_integer_products, add_product, floats, repeat, store, totals
+from tabscribe.models.lanes import LANES, add_integer_products, add_product, floats, prefetch, repeat, store, totals
 
 Floats = NDArray[np.float32]
 Shorts = NDArray[np.int16]
+Bytes = NDArray[np.int8]
 Flags = NDArray[np.bool_]
 Places = NDArray[np.int64]
 
 MULTIPLE = 2 * LANES  # of every width that the kernels take
 _ROWS = 4
+_AHEAD = 4096  # items. The processor's own guesses do not run far enough ahead to keep its memory busy
+_CACHE_LINE = 32  # items of 16 bits
 _VERY_LOW = np.float32(-1e30)
 
-_serial = numba.njit(cache=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz", "nnan"})
+serial = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz", "nnan"})
 _parallel = numba.njit(cache=True, error_model="numpy", nogil=True, parallel=True)
 
 
 @_parallel
-def linear(inputs: Floats, weights: NDArray[np.int8], scales: Floats, bias: Floats) -> Floats:
+def linear(inputs: Floats, weights: Bytes, scales: Floats, bias: Floats) -> Floats:
     """inputs (rows, n) times the transpose of weights (m, n) * scales (m), plus the bias."""
     rounded, steps = _round_rows(inputs)
     outputs = np.empty((len(rounded), len(weights)), np.float32)
@@ -34,7 +37,7 @@ def linear(inputs: Floats, weights: NDArray[np.int8], scales: Floats, bias: Floa
     return outputs[: len(inputs)]
 
 
-@_serial
+@serial
 def _round_rows(inputs: Floats) -> tuple[Shorts, Floats]:
     """Each row as whole multiples of a step of its own, as fine as it can be without overflowing a 32-bit sum."""
     n_rows, width = inputs.shape
@@ -53,11 +56,11 @@ def _round_rows(inputs: Floats) -> tuple[Shorts, Floats]:
     return rounded, steps
 
 
-@_serial
+@serial
 def _multiply(
     rows: Shorts,
     steps: Floats,
-    weights: NDArray[np.int8],
+    weights: Bytes,
     scales: Floats,
     bias: Floats,
     first: np.int64,
@@ -70,6 +73,7 @@ def _multiply(
             a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = repeat(np.int32(0))
             for offset in range(0, width, MULTIPLE):
                 x, a, b = row * width + offset, column * width + offset, (column + 1) * width + offset
+                prefetch(weights, a + offset + _AHEAD)
                 a0 = add_integer_products(a0, weights, a, rows, x)
                 b0 = add_integer_products(b0, weights, b, rows, x)
                 a1 = add_integer_products(a1, weights, a, rows, x + width)
@@ -109,7 +113,7 @@ def attend(queries: Floats, keys: Shorts, values: Shorts, mask: Flags) -> Floats
     return mixed
 
 
-@_serial
+@serial
 def _attend(queries: Floats, keys: Shorts, values: Shorts, mask: Flags, first: int, mixed: Floats) -> None:
     """One head's attention for the four beams from `first` on. Past the last beam, that one stands in."""
     beams, width = queries.shape
@@ -118,7 +122,7 @@ def _attend(queries: Floats, keys: Shorts, values: Shorts, mask: Flags, first: i
         for column in range(width):
             chosen[row, column] = queries[min(first + row, beams - 1), column] * np.float32(width**-0.5)
     entries, weights = _open_entries(mask, first)
-    _add_scores(chosen, keys, entries, weights)
+    _add_scores(chosen, keys, values, entries, weights)
     for row in range(_ROWS):
         _softmax(weights[row])
     _mix(weights, values, entries, chosen)
@@ -127,7 +131,7 @@ def _attend(queries: Floats, keys: Shorts, values: Shorts, mask: Flags, first: i
             mixed[first + row, column] = chosen[row, column]
 
 
-@_serial
+@serial
 def _open_entries(mask: Flags, first: int) -> tuple[Places, Floats]:
     """The entries that any of four beams may attend to, and for each beam a very low score at those that it may not."""
     n_entries = mask.shape[1]
@@ -145,13 +149,17 @@ def _open_entries(mask: Flags, first: int) -> tuple[Places, Floats]:
     return entries[:count].view(np.int64), scores
 
 
-@_serial
-def _add_scores(queries: Floats, keys: Shorts, entries: Places, scores: Floats) -> None:
+@serial
+def _add_scores(queries: Floats, keys: Shorts, values: Shorts, entries: Places, scores: Floats) -> None:
     width = queries.shape[1]
     for place in range(len(entries)):
+        start = entries[place] * width
+        for offset in range(0, width, _CACHE_LINE):
+            prefetch(keys, start + offset + _AHEAD // 4)
+            prefetch(values, start + offset)  # memory would be idle while the scores are worked out
         s0 = s1 = s2 = s3 = repeat(np.float32(0))
         for offset in range(0, width, LANES):
-            key = floats(keys, entries[place] * width + offset)
+            key = floats(keys, start + offset)
             s0 = add_product(s0, key, floats(queries, offset))
             s1 = add_product(s1, key, floats(queries, offset + width))
             s2 = add_product(s2, key, floats(queries, offset + 2 * width))
@@ -161,7 +169,7 @@ def _add_scores(queries: Floats, keys: Shorts, entries: Places, scores: Floats) 
             scores[row, place] += sums[row]
 
 
-@_serial
+@serial
 def _softmax(scores: Floats) -> None:
     """In place. The C library's exponential takes one number at a time, so this is a polynomial times a power of 2."""
     highest, total = _VERY_LOW, np.float32(0)
@@ -180,7 +188,7 @@ def _softmax(scores: Floats) -> None:
         scores[place] *= np.float32(1) / total
 
 
-@_serial
+@serial
 def _mix(weights: Floats, values: Shorts, entries: Places, mixed: Floats) -> None:
     width = mixed.shape[1]
     for offset in range(0, width, MULTIPLE):
@@ -207,8 +215,32 @@ def _mix(weights: Floats, values: Shorts, entries: Places, mixed: Floats) -> Non
             store(mixed, row * width + offset + LANES, right)
 
 
-def start() -> None:
-    """Start Numba's threads, and load the one version of `attend` that serves every layout of the cache."""
-    if not attend.signatures:
-        attend.compile("float32[:, :, :, ::1], int16[:, :, :, :], int16[:, :, :, :], boolean[:, :, ::1]")
-        attend.disable_compile()
+@serial
+def layer_norm(states: Floats, gain: Floats, bias: Floats) -> Floats:
+    normal = np.empty_like(states)
+    n_rows, width = states.shape
+    for row in range(n_rows):
+        mean = variance = np.float32(0)
+        for column in range(width):
+            mean += states[row, column]
+        mean /= np.float32(width)
+        for column in range(width):
+            variance += (states[row, column] - mean) * (states[row, column] - mean)
+        scale = np.float32(1 / np.sqrt(variance / width + 1e-5))
+        for column in range(width):
+            normal[row, column] = (states[row, column] - mean) * scale * gain[column] + bias[column]
+    return normal
+
+
+@serial
+def gelu(states: Floats) -> Floats:
+    """In place, by formula 26.2.19 of Abramowitz and Stegun for the normal distribution, which errs by 1.5e-7."""
+    flat = states.reshape(-1)
+    for place in range(len(flat)):
+        size, series = min(abs(flat[place]), np.float32(8)), np.float32(0.0000053830)
+        for coefficient in (0.0000488906, 0.0000380036, 0.0032776263, 0.0211410061, 0.0498673470, 1.0):
+            series = series * size + np.float32(coefficient)
+        for _ in range(4):
+            series *= series
+        flat[place] = max(flat[place], np.float32(0)) - size / (series + series)
+    return states

@@ -80,6 +80,19 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for an item that will soon be needed. It may lie past the array's end, since it is not read."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, _ = _address(context, builder, array, arguments[0], arguments[1], 1)
+        pointer = builder.bitcast(pointer, ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INT, _INT, _INT])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [pointer, *map(_INT, (0, 2, 1))])
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
 def add_product(_: Any, sums: Any, left: Any, right: Any) -> Any:
     """sums + left * right, of floats."""
 

@@ -21,6 +21,7 @@ from tabscribe.grounding.cooccurrence import cooccurring
 from tabscribe.grounding.learn import learn_schema
 from tabscribe.grounding.schema import Schema
 from tabscribe.metrics import Evaluator
+from tabscribe.models.fast import attention_for_any_length
 from tabscribe.models.folder import BUNDLED, SCHEMA, ModelParts
 from tabscribe.models.record_transformer import NetworkConfig, RecordTransformer, unflatten_records
 from tabscribe.models.record_transformer_codec import Codec, Layout, lay_out, split_text
@@ -84,16 +85,17 @@ def fit(job: Job[Settings]) -> Trained:
         model = RecordTransformer(settings.network, len(codec.features), len(codec.words))
     corpus = _Corpus(_pairs(job.examples, codec.layout, schema), codec, model, settings)
     objectives = [corpus.selection_loss] * model.config.selection + [corpus.generation_loss]
-    history = loop.train(
-        model,
-        objectives,
-        Dataset(corpus.words.lengths(), corpus.collate),
-        settings.training,
-        # A timed run ends with a rate of zero, so its last weights serve, and its time goes to learning.
-        validate=_validation(job, model, codec, schema) if job.valid and job.deadline is None else None,
-        checkpoint_path=job.work / "checkpoint.safetensors",
-        seconds=job.seconds_left(0.95),
-    )
+    with attention_for_any_length():
+        history = loop.train(
+            model,
+            objectives,
+            Dataset(corpus.words.lengths(), corpus.collate),
+            settings.training,
+            # A timed run ends with a rate of zero, so its last weights serve, and its time goes to learning.
+            validate=_validation(job, model, codec, schema) if job.valid and job.deadline is None else None,
+            checkpoint_path=job.work / "checkpoint.safetensors",
+            seconds=job.seconds_left(0.95),
+        )
     config = {
         "network": dataclasses.asdict(model.config),
         "search": dataclasses.asdict(settings.search),
