@@ -15,9 +15,11 @@ from tabscribe.generators.base import WriteOptions, named_fields
 from tabscribe.generators.verify import Verifier, with_variants
 from tabscribe.grounding.guard import Guard
 from tabscribe.grounding.guard_words import Word
+from tabscribe.grounding.schema import Schema
 from tabscribe.models.fast import for_writing
 from tabscribe.models.folder import ModelFolder, ModelParts
 from tabscribe.models.pretrained import END_SYMBOL, PAD_SYMBOL, T5, T5Config, T5Stepper
+from tabscribe.models.pretrained_grammar import Grammar
 from tabscribe.models.pretrained_phrases import FieldUsage, Phrasebook, Run, Usage
 from tabscribe.models.pretrained_spelling import Speller
 from tabscribe.result import Result
@@ -29,19 +31,21 @@ _SAMPLES = 6  # drawn for each text that is wanted, when the beam holds too few 
 _BEAMS_AT_ONCE = 96
 
 Search = Callable[..., list[list[Hypothesis]]]
+Text = Sequence[Run]
 
 
 class PretrainedGenerator:
     batch_size = 256
     options = frozenset({"beam_size", "variants", "require", "exclude"})
 
-    def __init__(self, network: T5, phrasebook: Phrasebook, search: SearchConfig) -> None:
-        self.network, self.phrasebook, self.search = network, phrasebook, search
+    def __init__(self, network: T5, phrasebook: Phrasebook, grammar: Grammar, search: SearchConfig) -> None:
+        self.network, self.phrasebook, self.grammar, self.search = network, phrasebook, grammar, search
         self.verifier = Verifier(phrasebook.schema)
 
     def parts(self) -> ModelParts:
         book = self.phrasebook
-        parts = {"network": self.network.config, "search": self.search, "guard": book.guard, "usage": book.usage}
+        parts: dict[str, Any] = {"network": self.network.config, "search": self.search, "usage": book.usage}
+        parts |= {"guard": book.guard, "grammar": self.grammar}
         return ModelParts(
             architecture="pretrained",
             config={name: dataclasses.asdict(part) for name, part in parts.items()},
@@ -55,18 +59,17 @@ class PretrainedGenerator:
             named_fields(names, self.phrasebook.schema) for names in (options.require, options.exclude)
         )
         tables = [Table(tuple(c for c in t if c.field not in excluded)) for t in tables] if excluded else tables
+        verifier = Verifier(_requiring(self.phrasebook.schema, required)) if required else self.verifier
         speeches = [self.speech(table, required) for table in tables]
-        drafts = self.drafts(speeches, beam_search, options.beam_size or self.search.beam_size)
-        passed = [
-            self.verifier.passing(own, table, options.variants) for own, table in zip(drafts, tables, strict=True)
-        ]
+        drafts = self._drafts(speeches, options.beam_size or self.search.beam_size, beam_search)
+        passed = [verifier.passing(own, table, options.variants) for own, table in zip(drafts, tables, strict=True)]
         short = [i for i, results in enumerate(passed) if len(results) < options.variants]
-        sampled = self.drafts([speeches[i] for i in short], sample, _SAMPLES * options.variants)
+        sampled = self._drafts([speeches[i] for i in short], _SAMPLES * options.variants, sample)
         for i, samples in zip(short, sampled, strict=True):
             drafts[i] += samples
-            passed[i] = self.verifier.passing(samples, tables[i], options.variants, passed[i])
+            passed[i] = verifier.passing(samples, tables[i], options.variants, passed[i])
         return [
-            with_variants(results) if results else self.verifier.salvage(own, table)
+            with_variants(results) if results else verifier.salvage(own, table)
             for results, own, table in zip(passed, drafts, tables, strict=True)
         ]
 
@@ -75,50 +78,58 @@ class PretrainedGenerator:
         asked = {cell for cell in table if cell.field in required_fields}
         cells = book.spoken_cells(table, asked)
         menu = book.menu(table, book.phrases(cells), asked | set(filter(book.is_required, cells)))
-        return Speech(menu, book.usage.longest_gap)
+        return Speech(menu, self.grammar)
 
-    def drafts(self, speeches: Sequence[Speech], search: Search, beams: int) -> list[list[Draft]]:
+    def _drafts(self, speeches: Sequence[Speech], beams: int, search: Search) -> list[list[Draft]]:
+        english, found = self.phrasebook.usage.english, self.search_runs(speeches, beams, search)
+        return [
+            [compose(list(_pieces(runs, speech)), english) for runs in texts if runs]
+            for speech, texts in zip(speeches, found, strict=True)
+        ]
+
+    def search_runs(self, speeches: Sequence[Speech], beams: int, search: Search = beam_search) -> list[list[Text]]:
         """For each table, the texts that a search finds, best first."""
-        sayable = [i for i, speech in enumerate(speeches) if speech.menu.most]
+        sayable = [i for i, speech in enumerate(speeches) if speech.menu.cells]
         order = sorted(sayable, key=lambda i: len(speeches[i].menu.source))
-        found: list[list[Draft]] = [[] for _ in speeches]
+        found: dict[int, list[Text]] = {}
         size = max(1, _BEAMS_AT_ONCE // beams)
         for batch in (order[start : start + size] for start in range(0, len(order), size)):
-            for i, texts in zip(batch, self._search([speeches[i] for i in batch], search, beams), strict=True):
-                found[i] = [self._compose(runs, speeches[i]) for runs in texts if runs]
-        return found
+            found.update(zip(batch, self._search([speeches[i] for i in batch], beams, search), strict=True))
+        return [found.get(i, []) for i in range(len(speeches))]
 
     @torch.inference_mode()
-    def _search(self, speeches: Sequence[Speech], search: Search, beams: int) -> list[list[Sequence[Run]]]:
+    def _search(self, speeches: Sequence[Speech], beams: int, search: Search) -> list[list[Text]]:
         device = self.network.embeddings.device
-        used = {symbol for speech in speeches for phrase in speech.menu.phrases for symbol in phrase.symbols}
-        symbols = sorted({PAD_SYMBOL, END_SYMBOL, *used})  # these two are the lowest, so they keep their places
+        # Padding and the end are the lowest symbols, so they keep their numbers.
+        symbols = sorted({PAD_SYMBOL}.union(*(speech.symbols for speech in speeches)))
         source = _padded([speech.menu.source for speech in speeches]).to(device)
         stepper = T5Stepper(self.network, source, torch.tensor(symbols, device=device), beams)
-        config, rule = dataclasses.replace(self.search, beam_size=beams), Phrases(speeches, symbols, beams, device)
+        config, rule = dataclasses.replace(self.search, beam_size=beams), Phrases(speeches, symbols, beams)
         found = search(stepper, len(speeches), config, [rule], device=device, start=PAD_SYMBOL, end=END_SYMBOL)
         return [
             [_whole_sentences(speech.read([symbols[place] for place in text.symbols]), text) for text in texts]
             for speech, texts in zip(speeches, found, strict=True)
         ]
 
-    def _compose(self, runs: Sequence[Run], speech: Speech) -> Draft:
-        return compose(list(_pieces(runs, speech)), self.phrasebook.usage.english)
+
+def _requiring(schema: Schema, names: set[str]) -> Schema:
+    asked = {name: dataclasses.replace(schema.fields[name], required=True) for name in names}
+    return dataclasses.replace(schema, fields={**schema.fields, **asked})
 
 
 def _padded(rows: Sequence[Sequence[int]]) -> Tensor:
     return torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, PAD_SYMBOL)
 
 
-def _whole_sentences(runs: Sequence[Run], text: Hypothesis) -> Sequence[Run]:
+def _whole_sentences(runs: Text, text: Hypothesis) -> Text:
     """A text that reached the limit on its length ends with its last full stop."""
     stops = (place for place, run in enumerate(runs, 1) if run.text == "." and not run.phrase.cell)
     return runs if text.is_complete else runs[: max(stops, default=0)]
 
 
-def _pieces(runs: Sequence[Run], speech: Speech) -> Iterator[Piece]:
+def _pieces(runs: Text, speech: Speech) -> Iterator[Piece]:
     """A wording is left for the checker to confirm, as is which of two equal numbers is meant."""
-    values = Counter(cell.value for cell in speech.menu.most)
+    values = Counter(cell.value for cell in speech.menu.cells)
     for run in runs:
         word, cell = run.phrase.word, run.phrase.cell
         if cell is None or run.phrase.is_wording:
@@ -141,7 +152,9 @@ def restore(folder: ModelFolder) -> PretrainedGenerator:
     config, speller = folder.config, Speller(folder.read(TOKENIZER).decode())
     phrasebook = Phrasebook(folder.schema, Guard(**config["guard"]), _usage(config["usage"]), speller)
     network = T5(T5Config(**config["network"]), folder.weights())
-    return PretrainedGenerator(network, phrasebook, override(SearchConfig(), config["search"]))
+    return PretrainedGenerator(
+        network, phrasebook, Grammar(**config["grammar"]), override(SearchConfig(), config["search"])
+    )
 
 
 def load(folder: ModelFolder, device: torch.device) -> PretrainedGenerator:

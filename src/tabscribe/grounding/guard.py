@@ -9,7 +9,6 @@ row says. The guard turns the question round: a word is allowed only if the exam
 - It is implied: something in the row goes with it far beyond chance, as a batting average goes with "cricketer".
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from functools import cached_property
 
 from tabscribe.grounding.cells import header_words, list_items
 from tabscribe.grounding.english import NEGATORS, UNITS, stem
+from tabscribe.grounding.guard_implications import BASE, FIELD, FLAG, WORD, Row, Weights, learn_implications
 from tabscribe.grounding.guard_links import common_nouns, learn_links
 from tabscribe.grounding.guard_words import Aligned, is_datum, is_small
 from tabscribe.grounding.passage import words_of
@@ -28,19 +28,17 @@ _STOCK_RATE = 0.8  # of all texts, for a word to be the house style
 _FOREIGN_SMALL_RATE, _FOREIGN_SMALL_LETTERS = 0.05, 5  # what stands in for a list of function words
 _FIELDS_FOR_ANY = 6  # a word that links so many fields, such as "located", links any
 _MIN_COUNT = 2
-_CHANCE = 1e-4  # that a word and a sign meet so often by luck
-_AGAINST_RATE = 0.15
 _ROOT_LETTERS, _ENDING_LETTERS = 4, 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class Guard:
-    """Words are in lower case. A sign is something that a table may have: a field, a yes or a no, a word in a cell."""
+    """Words are in lower case."""
 
     free: Sequence[str]
     akin: Sequence[str]  # those that examples used for a header's or a cell's word
     links: Mapping[str, Sequence[str]]  # by field
-    implications: Mapping[str, Sequence[str]]  # by sign
+    implications: Mapping[str, Weights]  # by word
 
     def allowed(self, table: Table, schema: Schema) -> set[str]:
         words = {*self.free, *_header_words(table, schema), *self.implied(table, schema)}
@@ -49,16 +47,17 @@ class Guard:
         return words
 
     def implied(self, table: Table, schema: Schema) -> list[str]:
-        return sorted({word for sign in _signs(table, schema) for word in self.implications.get(sign, ())})
+        signs = _signs(table, schema)
+        return [word for word, own in self.implications.items() if sum(own[sign] for sign in signs & own.keys()) > 0]
 
     def within(self, words: Set[str]) -> "Guard":
         """A guard that allows no others than these, and the words of headers."""
-
-        def kept(lists: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-            return {key: sorted(words & set(own)) for key, own in lists.items() if not words.isdisjoint(own)}
-
-        free, akin = sorted(words & set(self.free)), sorted(words & set(self.akin))
-        return Guard(free=free, akin=akin, links=kept(self.links), implications=kept(self.implications))
+        return Guard(
+            free=[word for word in self.free if word in words],
+            akin=[word for word in self.akin if word in words],
+            links={field: kept for field, own in self.links.items() if (kept := sorted(words & set(own)))},
+            implications={word: weights for word, weights in self.implications.items() if word in words},
+        )
 
     @cached_property
     def _akin_by_root(self) -> dict[str, list[str]]:
@@ -128,40 +127,21 @@ def _beginnings(word: str) -> set[str]:
 
 
 def _signs(table: Table, schema: Schema) -> set[str]:
-    signs = {f"word:{word}" for word in _cell_words(table, schema) if not is_small(word)}
+    signs = {BASE, *(WORD + word for word in _cell_words(table, schema) if not is_small(word))}
     for cell in table:
         spec = schema.fields.get(cell.field)
-        signs.add(f"flag:{cell.field}={cell.value}" if spec and spec.kind == "flag" else f"field:{cell.field}")
+        signs.add(f"{FLAG}{cell.field}={cell.value}" if spec and spec.kind == "flag" else FIELD + cell.field)
     return signs
 
 
-def _implications(texts: Sequence[Aligned], unexplained: Sequence[set[str]], schema: Schema) -> dict[str, list[str]]:
-    """A word that most rows with a sign get, or that many of them get and few other rows.
-
-    A word in a cell implies only a value that the row lacks, as "Ohio" implies the nationality "American". And most
-    pitchers are American, but some are Cuban: a value is not implied where texts often have another in its place.
-    """
-    rivals, firsts = _rivals(texts, schema), {text.table: at for at, text in reversed(list(enumerate(texts)))}
-    said = {at: unexplained[at] | (rivals.keys() & set(words_of(texts[at].text))) for at in firsts.values()}
-    candidates = set().union(*unexplained)
-    counts = Counter(word for words in said.values() for word in words & candidates)
-    having = defaultdict(list)
-    for table, at in firsts.items():
-        for sign in _signs(table, schema):
-            having[sign].append(said[at])
-    found = defaultdict(list)
-    for sign, own in sorted(item for item in having.items() if len(item[1]) > _MIN_COUNT):
-        for word, both in sorted(Counter(word for words in own for word in words & candidates).items()):
-            rate, exclusiveness = both / (len(own) + 1), both / counts[word]
-            is_strong = {
-                "word": rate >= 0.4 and word in rivals and sign != f"word:{word}",
-                "field": rate >= 0.5 or (rate >= 0.25 and exclusiveness >= 0.35),
-                "flag": rate >= 0.08 and exclusiveness >= 0.9,
-            }[sign.partition(":")[0]]
-            if is_strong and both > _MIN_COUNT and _is_beyond_chance(both, len(own), counts[word] / len(firsts)):
-                n_against = sum(word not in words and not words.isdisjoint(rivals.get(word, ())) for words in own)
-                found[sign] += [word] if n_against <= _AGAINST_RATE * both else []
-    return {sign: words for sign, words in found.items() if words}
+def _implications(texts: Sequence[Aligned], unexplained: Sequence[set[str]], schema: Schema) -> dict[str, Weights]:
+    """A table counts once, since its texts are no independent evidence."""
+    rivals = _rivals(texts, schema)
+    rows = {
+        text.table: Row(_signs(text.table, schema), words | (rivals.keys() & set(words_of(text.text))))
+        for text, words in zip(texts, unexplained, strict=True)
+    }
+    return learn_implications(list(rows.values()), set().union(*unexplained), rivals)
 
 
 def _rivals(texts: Sequence[Aligned], schema: Schema) -> dict[str, set[str]]:
@@ -177,12 +157,3 @@ def _rivals(texts: Sequence[Aligned], schema: Schema) -> dict[str, set[str]]:
     for field, item in counts:
         values[field].add(item)
     return {item: values[field] for (field, item), _ in reversed(counts.most_common())}
-
-
-def _is_beyond_chance(hits: int, trials: int, usual_rate: float) -> bool:
-    """By the Chernoff bound on the binomial tail."""
-    rate = hits / trials
-    if rate <= usual_rate:
-        return False
-    misses = (1 - rate) * math.log((1 - rate) / (1 - usual_rate)) if rate < 1 else 0.0
-    return trials * (rate * math.log(rate / usual_rate) + misses) >= -math.log(_CHANCE)

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 
 from tabscribe.grounding.align import Mention
+from tabscribe.grounding.cells import header_words
 from tabscribe.grounding.english import PREPOSITIONS
 from tabscribe.grounding.guard_words import BEING, DETERMINERS, Aligned, Sentence, Word, ends_phrase, is_small
 from tabscribe.grounding.trim import trim
@@ -34,10 +35,13 @@ class Cutter:
         def is_bad(word: Word) -> bool:
             return not (word.cell and can_say(word)) if word.mention else word.key not in allowed
 
+        headers = {word for name in text.table.fields for word in header_words(name)}
         sentences = (_mend_name(_mend_brackets(words, is_bad), is_bad) for words in text.sentences)
-        return trim(*_join((word for sentence in sentences for word in self._mend_phrases(sentence, is_bad)), is_bad))
+        return trim(
+            *_join((word for sentence in sentences for word in self._mend_phrases(sentence, is_bad, headers)), is_bad)
+        )
 
-    def _mend_phrases(self, sentence: Sentence, is_bad: IsBad) -> Sentence:
+    def _mend_phrases(self, sentence: Sentence, is_bad: IsBad, headers: Set[str]) -> Sentence:
         kept: Sentence = []
         index = 0
         while index < len(sentence):
@@ -45,12 +49,13 @@ class Cutter:
             end = index + 1 if opening is None else _end_of_run(sentence, index, is_bad)
             is_predicate = bool(opening) and [word.key for word in kept[(opening or 1) - 1 :][:2]] in _PREDICATES
             head = end + (is_predicate and end < len(sentence) and sentence[end].key in _CONNECTORS)
-            if opening is not None and _are_attributes(sentence[index:end], sentence[head : head + 1]):
+            if opening is not None and _are_attributes(sentence[index:end], sentence[head : head + 1], headers):
                 index = head  # "a (gifted) painter"
             elif opening and is_predicate and (shorter := self._end_predicate(kept, opening, sentence[end:])):
                 kept, index = shorter[0], end + shorter[1]
             else:
-                kept, index = kept + sentence[index:end], end
+                kept += sentence[index:end]
+                index = end
         return kept
 
     def _end_predicate(self, kept: Sentence, article: int, rest: Sentence) -> tuple[Sentence, int] | None:
@@ -101,19 +106,19 @@ def _cells_with_links(words: Sentence, is_bad: IsBad) -> Sentence:
         return words
     kept: Sentence = []
     links: Sentence = []
+    is_broken = False  # a bad word has come since the last cell, and what leads on from it cannot stay
     for word in words:
-        if is_bad(word):
-            links = [link for link in links if link.key.isalpha() and not kept and not is_small(link.key)]
-            links.append(Word(""))  # nothing that leads on from a bad word can stay
-        elif word.cell:
-            is_broken = any(not link.text for link in links)
-            links = links[: links.index(Word(""))] if is_broken else links
-            if kept and is_broken:
-                break
-            kept += [*(link for link in links if kept or link.key.isalpha()), word]
-            links = []
+        if word.key == ";" and not kept:
+            links, is_broken = [], False
+        elif is_bad(word):
+            links, is_broken = [link for link in links if not is_small(link.key)], True
+        elif not word.cell:
+            links += [] if is_broken else [word]
+        elif kept and is_broken:
+            break
         else:
-            links = [word] if word.key == ";" else [*links, word]
+            kept += [*(link for link in links if kept or link.key.isalpha()), word]
+            links, is_broken = [], False
     return kept
 
 
@@ -139,9 +144,13 @@ def _end_of_run(sentence: Sentence, start: int, is_bad: IsBad) -> int:
     return end
 
 
-def _are_attributes(run: Sentence, following: Sentence) -> bool:
-    """Whether the noun phrase goes on after a run of words, so that it can do without them."""
-    if not following or any(word.key.endswith("ing") and "-" not in word.key for word in run):
+def _are_attributes(run: Sentence, following: Sentence, headers: Set[str]) -> bool:
+    """Whether the noun phrase goes on after a run of words, and can do without them. "A (fair) price" cannot."""
+    if (
+        not following
+        or following[0].key in headers
+        or any(word.key.endswith("ing") and "-" not in word.key for word in run)
+    ):
         return False
     if following[0].mention:
         return not following[0].text[0].isdecimal()

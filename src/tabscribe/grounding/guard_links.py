@@ -5,6 +5,7 @@ There is no tagger. Where a word stands among function words and values has to d
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
+from itertools import accumulate, takewhile
 
 from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, NEGATORS
 from tabscribe.grounding.guard_words import BEING, DETERMINERS, Aligned, Sentence, Word, ends_phrase, is_datum, is_small
@@ -12,8 +13,9 @@ from tabscribe.grounding.schema import Schema
 
 _LINK_RATE, _MIN_COUNT = 0.03, 2  # of a field's mentions, that a word must link
 _REACH = 5  # words
-_NOUN_RATE = 0.15  # of the texts
+_NOUN_RATE, _NOUN_LEAD = 0.15, 4  # of the texts; times as often as the next
 _BREAKS = CLAUSE_OPENERS - {"as"} | {",", ";", ".", ")", "(", "and", "or"}
+_BEFORE_UNIT = frozenset({"-", "/", "per", "a"})
 _BEFORE_VERB = frozenset({"it", "he", "she", "they", "we", "who", "that", "which", "and", "also", "but", ","})
 
 
@@ -28,11 +30,33 @@ def learn_links(texts: Sequence[Aligned], free: Set[str], fields: Set[str], sche
         if not (is_datum(word) or word.key in free or word.key in NEGATORS)
         for field in _linked_fields(sentence, index, schema)
     )
+    ties += _units(sentences)
     links = defaultdict(set)
     for (field, word), count in ties.items():
-        if field in fields and count >= max(_MIN_COUNT, _LINK_RATE * mentions[field]):
+        if field in fields and word not in free and count >= max(_MIN_COUNT, _LINK_RATE * mentions[field]):
             links[field].add(word)
     return dict(links)
+
+
+def _units(sentences: Sequence[Sentence]) -> Counter[tuple[str, str]]:
+    """The words that follow an amount: the first, and those that go with it, as in "80 square metres a year"."""
+    tails: Counter[tuple[str, ...]] = Counter()
+    for sentence in sentences:
+        for index, word in enumerate(sentence):
+            if word.cell and _is_amount(word):
+                following = takewhile(_may_be_unit, sentence[index + 1 : index + 1 + _REACH])
+                tails.update(accumulate([(word.cell.field,), *((unit.key,) for unit in following)]))
+    units: Counter[tuple[str, str]] = Counter()
+    for (field, *words), count in tails.items():
+        is_first = all(word in _BEFORE_UNIT for word in words[:-1])
+        steps = range(1 + sum(word in _BEFORE_UNIT for word in words[:1]), len(words))
+        if words and (is_first or all(2 * count > tails[field, *words[:step]] for step in steps)):
+            units[field, words[-1]] += count
+    return units
+
+
+def _may_be_unit(word: Word) -> bool:
+    return not (is_datum(word) or word.key in _BREAKS or word.key in NEGATORS)
 
 
 def common_nouns(texts: Sequence[Aligned]) -> set[str]:
@@ -47,15 +71,15 @@ def common_nouns(texts: Sequence[Aligned]) -> set[str]:
         and ends_phrase(sentence, index)
         and _describes(sentence, index)
     )
-    return {noun for noun, count in heads.items() if count >= max(_NOUN_RATE * len(texts), heads.total() / 3)}
+    (noun, count), (_, runner_up), *_ = [*heads.most_common(2), ("", 0), ("", 0)]
+    return {noun} if count >= max(_NOUN_RATE * len(texts), _NOUN_LEAD * runner_up) else set()
 
 
 def _linked_fields(sentence: Sentence, index: int, schema: Schema) -> Iterator[str]:
     """The fields that a word leads up to or follows."""
     before, after = sentence[index - 1] if index else Word("."), sentence[index + 1 : index + 1 + _REACH]
-    if before.cell and (spec := schema.fields.get(before.cell.field)):
-        is_label = spec.kind != "name" and ends_phrase(sentence, index) and not _describes(sentence, index)
-        if is_label or _is_amount(before):
+    if before.cell and not _is_amount(before) and (spec := schema.fields.get(before.cell.field)):
+        if spec.kind != "name" and ends_phrase(sentence, index) and not _describes(sentence, index):  # "Thai food"
             yield before.cell.field
     for distance, word in enumerate(after):
         if word.mention:
@@ -69,7 +93,8 @@ def _linked_fields(sentence: Sentence, index: int, schema: Schema) -> Iterator[s
 
 
 def _is_amount(word: Word) -> bool:
-    return any(character.isdecimal() for character in word.text[:2])
+    is_date = word.mention is not None and word.mention.form in ("date", "number_word")
+    return is_date or any(character.isdecimal() for character in word.text[:2])
 
 
 def _may_be_verb(word: Word, before: Word) -> bool:

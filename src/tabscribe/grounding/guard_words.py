@@ -11,7 +11,7 @@ from tabscribe.grounding.align import Mention
 from tabscribe.grounding.english import ARTICLES, FUNCTION_WORDS, NEGATORS, UNITS
 from tabscribe.table import Record, Table
 from tabscribe.text import sentences, tokenize, words
-from tabscribe.values import MONTHS
+from tabscribe.values import MONTHS, parse_flag
 
 BEING = frozenset({"is", "are", "was", "were"})
 DETERMINERS = ARTICLES | {"this", "these", "our", "its", "his", "her", "their", "your"}
@@ -21,6 +21,7 @@ _QUOTES = frozenset("\"'`‘’“”")
 _SMALL = FUNCTION_WORDS - _CLAIMING - _MONTHS | {"it's", "they're", "you'll", "that's", "there's", "having"}
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|(?<=\w)['’]s\b|\d+|-+|\S")
 _BETWEEN_PARTS = re.compile(r" ?[,;/]? ?(?:[a-zș&]{1,3} )?")
+_FLAG_PREDICATE = re.compile(r" (?:is|are)(?: not|n['’]t)? [^\W\d_]+(?=[.,;!]| and )")  # "pets are welcome"
 _UNIT_AFTER = re.compile(r"[ -]?([^\W\d_]+|[$£€¥%])")
 
 
@@ -74,7 +75,9 @@ def is_small(key: str) -> bool:
 def ends_phrase(sentence: Sentence, index: int) -> bool:
     """Whether no noun follows this word: "pub" in "a pub near" and "a pub serving", but not "cosy" in "a cosy pub"."""
     following = sentence[index + 1].key if index + 1 < len(sentence) else "."
-    return is_small(following) or (following.endswith(("ed", "ing")) and not is_small(sentence[index].key))
+    return (is_small(following) and following != "-") or (
+        following.endswith(("ed", "ing")) and not is_small(sentence[index].key)
+    )
 
 
 def split_words(text: str, mentions: Sequence[Mention]) -> list[Sentence]:
@@ -115,20 +118,27 @@ def _whole_mentions(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     stated = [mention for mention in mentions if mention.form != "pronoun"]
     whole: list[Mention] = []
     for index, mention in enumerate(stated):
-        if mention.record and mention.verdict == "supported" and mention.form != "wording":
+        if mention.record and mention.verdict == "supported":
             last = whole[-1] if whole else None
             if last and _continues(text, last, mention):
                 mention = whole.pop()._replace(end=mention.end)
-            room = whole[-1].end if whole else 0, stated[index + 1].start if index + 1 < len(stated) else len(text)
-            mention = _widen(text, mention, *room)
+            low, high = whole[-1].end if whole else 0, stated[index + 1].start if index + 1 < len(stated) else len(text)
+            if mention.form != "wording":
+                mention = _widen(text, mention, low, high)
+            elif parse_flag(mention.record.value) is not None and (
+                rest := _FLAG_PREDICATE.match(text, mention.end, high)
+            ):
+                mention = mention._replace(end=rest.end())
         whole.append(mention)
     return whole
 
 
 def _continues(text: str, last: Mention, mention: Mention) -> bool:
-    """Whether two mentions of a cell are one list, or one run of its words."""
-    if not (mention.record and last.record == mention.record and last.verdict == "supported" and last.form == "part"):
+    """Whether two mentions of a cell are one list, one run of its words, or one wording."""
+    if not (mention.record and last.record == mention.record and last.verdict == "supported"):
         return False
+    if last.form != "part":
+        return last.form == mention.form == "wording" and bool(_BETWEEN_PARTS.fullmatch(text, last.end, mention.start))
     said, value = text[last.start : mention.end].casefold(), mention.record.value.casefold()
     return said in value or ("," in value and bool(_BETWEEN_PARTS.fullmatch(text, last.end, mention.start)))
 

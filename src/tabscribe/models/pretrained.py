@@ -67,7 +67,7 @@ class _Attention(nn.Module):
 
     def forward(self, normed: Tensor, rows: Rows, keys_values: Tensor, bias: Tensor | None) -> Tensor:
         keys, values = keys_values.unbind()
-        mixed = F.scaled_dot_product_attention(self._split(self.q(normed), rows), keys, values, bias, scale=1.0)
+        mixed = F.scaled_dot_product_attention(self._split(self.q(normed), rows), keys, values, bias)
         output: Tensor = self.o(rows.pack(mixed.transpose(1, 2).flatten(2)))
         return output
 

@@ -1,5 +1,6 @@
 """Fetching a base model. Only training comes here, so writing needs neither `transformers` nor the network."""
 
+import math
 from typing import Any
 
 from tabscribe.errors import ModelError
@@ -31,6 +32,7 @@ def load_base(name: str) -> tuple[T5, str]:
     import transformers
 
     transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.model_type not in _FAMILY or config.feed_forward_proj not in ("relu", "gated-gelu"):
@@ -66,7 +68,13 @@ def from_transformers(model: Any) -> T5:
         is_tied=is_tied,
         output_scale=given.d_model**-0.5 if getattr(given, "scale_decoder_outputs", False) else 1.0,
     )
-    return T5(config, {our_name(name): weight.detach().clone() for name, weight in model.named_parameters()})
+    weights = {our_name(name): weight.detach().float() for name, weight in model.named_parameters()}
+    return T5(config, {name: weight * weight_scale(name, config) for name, weight in weights.items()})
+
+
+def weight_scale(name: str, config: T5Config) -> float:
+    """T5 folds attention's scaling into its queries' weights. Taken out, one learning rate suits all the weights."""
+    return math.sqrt(config.head_width) if name.endswith(".q.weight") else 1.0
 
 
 def our_name(name: str) -> str:

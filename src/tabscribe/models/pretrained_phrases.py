@@ -58,7 +58,6 @@ class Usage:
     spellings: Mapping[str, Word]  # of the model's own words, by key
     english: bool
     is_tokenised: bool  # the cells are spaced as in a corpus: "paris , france"
-    longest_gap: int = 0  # the most words of its own that a text has in a row
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +87,7 @@ class Menu(NamedTuple):
 
     source: Symbols
     phrases: Sequence[Phrase]
+    cells: Mapping[Record, Sequence[Phrase]]  # those of the phrases that state each cell
     required: frozenset[Record]
     most: Mapping[Record, int]  # times that each cell may be said
     inside: Mapping[Record, Set[Record]]  # the cells that saying one says too
@@ -148,11 +148,15 @@ class Phrasebook:
                 source += spell(":" if cell in required else "?", True) + phrases[0].symbols + spell(";", True)
         source += [symbol for word in self.guard.implied(table, self.schema) for symbol in self.own_word(word).symbols]
         phrases = [phrase for own in cells.values() for phrase in own]
-        phrases += map(self.own_word, sorted(self.guard.allowed(table, self.schema)))
+        phrases += dict.fromkeys(map(self.own_word, sorted(self.guard.allowed(table, self.schema))))
         most = {cell: self._field_usage(cell).most for cell in cells}
-        return Menu((*source, END_SYMBOL), phrases, frozenset(cells.keys() & required), most, contained(list(cells)))
+        return Menu(
+            (*source, END_SYMBOL), phrases, cells, frozenset(cells.keys() & required), most, contained(list(cells))
+        )
 
     def _own_word(self, key: str) -> Phrase:
+        if key == "an" and self.usage.english:  # which of the two it is depends on text that the model may not see
+            return self.own_word("a")
         word = self.usage.spellings.get(key) or Word(key)
         symbols = self.speller.spell(word.text, word.joins_left and not word.text[0].isalnum())
         return Phrase(word, symbols, {0: 0}, {len(symbols): len(word.text)})
@@ -196,9 +200,11 @@ class Phrasebook:
         """Symbols for words that are copied together. No other words of the table get the same."""
         text = chunks[0].string[chunks[0].start() : chunks[-1].end()].lower()
         symbols = self._spell(chunks[: _LONGEST_UNIT + 1])
-        if len(symbols) > _LONGEST_UNIT and len(words := [chunk for chunk in chunks if chunk[0] not in _PAUSES]) > 2:
-            last_words = words[-2:] if is_small(words[-2][0]) or words[-2][0].isdecimal() else words[-1:]
-            symbols = self._spell([words[0], *last_words])
+        words = [chunk for chunk in chunks if chunk[0] not in _PAUSES]
+        if len(symbols) > _LONGEST_UNIT and len(words) > 2:
+            n_first = 1 + is_small(words[0][0].lower())
+            n_last = 1 + (words[-2][0] in ("and", "or") or words[-2][0].isdecimal())
+            symbols = self._spell(words[:n_first] + words[n_first:][-n_last:])
         if meanings.setdefault(symbols, text) != text:
             symbols = self.speller.stand_in(text)
         return symbols

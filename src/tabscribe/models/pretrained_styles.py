@@ -1,6 +1,7 @@
 """The ways in which a text may put a cell and still be a copy of it. The examples choose among them for each field."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from functools import partial
 
 from tabscribe.grounding.cells import list_items
@@ -35,7 +36,7 @@ def _number(separator: str, decimals: int, value: str) -> str | None:
     if amount is None or not whole.isdecimal() or (whole[0] == "0" and whole != "0"):
         return None
     point = "." + fraction.ljust(decimals, "0") if fraction or decimals else ""
-    return f"{amount.before}{int(whole):{separator}}{point}{amount.after}"
+    return f"{amount.before}{Decimal(whole):{separator}}{point}{amount.after}"
 
 
 def _last_word(value: str) -> str | None:

@@ -22,10 +22,12 @@ from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.wordings import learn_wordings
 from tabscribe.models.pretrained import T5
 from tabscribe.models.pretrained_base import load_base
+from tabscribe.models.pretrained_grammar import Grammar
 from tabscribe.models.pretrained_phrases import Phrasebook
 from tabscribe.models.pretrained_spelling import Speller
 from tabscribe.recipes.base import Job, Trained
-from tabscribe.recipes.pretrained_lessons import Lesson, accuracy, encode, loss, make_lesson
+from tabscribe.recipes.choose import has_many_fields, says_much_more
+from tabscribe.recipes.pretrained_lessons import Lesson, accuracy, encode, loss, make_lesson, with_cells_emptied
 from tabscribe.recipes.pretrained_usage import learn_usage, with_steady_rates, without_common_words
 from tabscribe.recipes.survey import survey
 from tabscribe.settings import require_positive
@@ -39,10 +41,9 @@ from tabscribe.training.loop import mean_loss, train
 
 log = logging.getLogger(__name__)
 
-_TRAINING = TrainConfig(epochs=None, batch_size=8, learning_rate=1e-3, beta2=0.98, validations=4, checkpoint_seconds=60)
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 6, 100, 800  # unless the user sets the length of the run
+_TRAINING = TrainConfig(epochs=None, batch_size=4, learning_rate=3e-3, beta2=0.98, validations=4, checkpoint_seconds=60)
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 4, 150, 1500  # unless the user sets the length of the run
 _VALIDATION_TEXTS = 48
-_MOST_WORDS, _MOST_EMPTY = 10, 5  # for each filled cell: words of text, and cells in all
 _TOKENISED_SETS = ("wikibio", "rotowire")
 _LIMITS = (
     "Its own words are those that the examples give a reason for, so its texts are plainer than theirs.",
@@ -52,9 +53,9 @@ _LIMITS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    base_model: str = "google-t5/t5-small"  # a name on the Hugging Face Hub, or a folder
+    base_model: str = "google/flan-t5-small"  # a name on the Hugging Face Hub, or a folder
     training: TrainConfig = _TRAINING
-    frozen_layers: int = 2  # the encoder's lowest, which then need no backward pass
+    frozen_layers: int = 4  # the encoder's lowest, which then need no backward pass
     tune_feed_forward: bool = False  # otherwise only attention and the norms learn
     max_texts: int = 6000  # drawn at random from a larger set
     beam_size: int = 4
@@ -78,14 +79,16 @@ def fit(job: Job[Settings]) -> Trained:
     if not lessons:
         raise DataError("No text states a cell of its row. Check that --text names the texts about these rows.")
     log.info("Learning from %d of %d texts, each cut back to what its cells support.", len(lessons), len(texts))
-    book.usage = dataclasses.replace(book.usage, longest_gap=max(1, *(lesson.longest_gap for lesson in lessons)))
-    book.guard = book.guard.within({run.phrase.word.key for lesson in lessons for run in lesson.runs})
-    valid = make_lessons(_align(job.valid, book.schema)[:_VALIDATION_TEXTS], book)
+    lessons += make_lessons(with_cells_emptied(texts, settings.training.seed), book)
+    written = [[run.phrase for run in lesson.runs] for lesson in lessons]
+    book.guard = book.guard.within({phrase.word.key for phrases in written for phrase in phrases} | {"an"})
+    valid = make_lessons(align(job.valid, book.schema)[:_VALIDATION_TEXTS], book)
     history = _learn(network, encode(lessons, book), encode(valid, book), job)
     longest = 20 + 3 * max(len(lesson.target) for lesson in lessons) // 2
     search = SearchConfig(beam_size=settings.beam_size, max_tokens=longest, length_penalty=settings.length_penalty)
     limits = (f"It is fine-tuned from {settings.base_model}, whose licence also applies.", *_LIMITS)
-    return Trained(parts=PretrainedGenerator(network, book, search).parts(), history=history, limits=limits)
+    generator = PretrainedGenerator(network, book, Grammar.learn(written), search)
+    return Trained(parts=generator.parts(), history=history, limits=limits)
 
 
 def _some(examples: Iterable[Example], settings: Settings) -> list[Example]:
@@ -103,9 +106,9 @@ def study(examples: Sequence[Example], given: Schema | None, speller: Speller) -
     schema = learn_schema(examples, given)
     if _suit_wordings(examples):
         schema = learn_wordings(examples, schema)
-    texts = _align(examples, schema)
+    texts = align(examples, schema)
     if (opened := without_common_words(schema, texts, given)) != schema:
-        schema, texts = opened, _align(examples, opened)
+        schema, texts = opened, align(examples, opened)
     schema, new_field_rate = with_steady_rates(schema, texts, given)
     english = is_english(text.text for text in texts)
     usage = learn_usage(texts, schema, new_field_rate, english, is_tokenised=examples[0].dataset in _TOKENISED_SETS)
@@ -113,19 +116,15 @@ def study(examples: Sequence[Example], given: Schema | None, speller: Speller) -
 
 
 def _suit_wordings(examples: Sequence[Example]) -> bool:
-    """Wordings are learned from what goes with a value. That needs single rows, and texts that keep to them."""
-    n_cells = sum(len(example.table) for example in examples)
-    n_words = sum(len(text.split()) for example in examples for text in example.texts)
-    n_fields = len({cell.field for example in examples for cell in example.table})
-    is_regular = n_fields * len(examples) <= _MOST_EMPTY * n_cells
-    return is_regular and n_words <= _MOST_WORDS * n_cells and not any(any(e.table.rows) for e in examples)
+    """Wordings are learned from what goes with a value. That needs like single rows, and texts that keep to them."""
+    return not (has_many_fields(examples) or says_much_more(examples) or any(any(e.table.rows) for e in examples))
 
 
 def _prose(example: Example) -> tuple[str, ...]:
     return tuple(map(to_prose, example.texts)) if example.dataset in _TOKENISED_SETS else example.texts
 
 
-def _align(examples: Sequence[Example], schema: Schema) -> list[Aligned]:
+def align(examples: Sequence[Example], schema: Schema) -> list[Aligned]:
     aligner, tables = Aligner(schema), (schema.prepare(example.table) for example in examples)
     pairs = ((table, text) for table, example in zip(tables, examples, strict=True) for text in _prose(example))
     return [Aligned(table, text, aligner.align(text, table)) for table, text in pairs]

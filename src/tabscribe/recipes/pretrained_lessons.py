@@ -1,7 +1,8 @@
 """Example texts as lessons: cut back to what their tables support, and spelled in their tables' phrases."""
 
+import random
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from tabscribe.grounding.guard_cuts import Cutter
 from tabscribe.grounding.guard_words import Aligned, Word, split_words
 from tabscribe.grounding.passage import Passage, words_of
 from tabscribe.models.pretrained import END_SYMBOL, PAD_SYMBOL, T5
+from tabscribe.models.pretrained_grammar import Grammar
 from tabscribe.models.pretrained_phrases import Menu, Phrase, Phrasebook, Run, contained
 from tabscribe.recipes.pretrained_usage import is_wording
 from tabscribe.table import Record, Table
@@ -22,6 +24,7 @@ from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
 from tabscribe.training.updates import Loss
 
 MAX_SYMBOLS = 400  # of a text: the sentences after them are not learned from
+_ALWAYS, _EMPTIED_SHARE, _FEWEST_CELLS = 0.95, 0.2, 3
 
 
 class Lesson(NamedTuple):
@@ -32,11 +35,6 @@ class Lesson(NamedTuple):
     @property
     def target(self) -> list[int]:
         return [*(symbol for run in self.runs for symbol in run.phrase.symbols[run.start : run.stop]), END_SYMBOL]
-
-    @property
-    def longest_gap(self) -> int:
-        stretches = groupby(self.runs, key=lambda run: run.phrase.cell is None)
-        return max((len(list(runs)) for is_own, runs in stretches if is_own), default=0)
 
 
 def make_lesson(text: Aligned, book: Phrasebook, aligner: Aligner, cutter: Cutter) -> Lesson | None:
@@ -62,10 +60,25 @@ def make_lesson(text: Aligned, book: Phrasebook, aligner: Aligner, cutter: Cutte
             break
         cells = {run.phrase.cell for run in found if run.phrase.cell}
         if len(found) == len(sentence) and not cells <= said:  # a sentence that says no new cell has lost its point
-            runs += found
+            runs += found if found[-1].text[-1] in ".!?" or "." not in allowed else [*found, _whole(book.own_word("."))]
             said = said.union(cells, *(inside.get(cell, ()) for cell in cells))
     shown = {cell: own for cell, own in phrases.items() if cell in said or _is_name(cell) or not book.is_required(cell)}
     return Lesson(table, shown, runs) if runs else None
+
+
+def with_cells_emptied(texts: Sequence[Aligned], seed: int) -> list[Aligned]:
+    """Some of the texts again, each without a cell that rows always have. Sooner or later a user's row lacks one."""
+    filled = Counter(name for text in texts for name in text.table.fields)
+    usual = {name for name, count in filled.items() if count >= _ALWAYS * len(texts)}
+    chance, emptied = random.Random(seed), []
+    for text in chance.sample(texts, round(_EMPTIED_SHARE * len(texts))):
+        if len(cells := sorted(cell for cell in text.said if cell.field in usual)) >= _FEWEST_CELLS:
+            gone = chance.choice(cells)
+            mentions = [
+                m._replace(record=None, verdict="unsupported") if m.record == gone else m for m in text.mentions
+            ]
+            emptied.append(Aligned(Table(tuple(cell for cell in text.table if cell != gone)), text.text, mentions))
+    return emptied
 
 
 def _is_name(cell: Record) -> bool:
@@ -119,15 +132,11 @@ def encode(lessons: Sequence[Lesson], book: Phrasebook) -> Dataset:
 
 def _choices(menu: Menu, target: Sequence[int]) -> tuple[Indices, np.typing.NDArray[np.bool_]]:
     """The symbols of a lesson's phrases, and a (places, symbols) mask."""
-    speech = Speech(menu, longest_gap=MAX_SYMBOLS)
-    used = np.unique([END_SYMBOL, *(symbol for phrase in menu.phrases for symbol in phrase.symbols)])
-    is_opening = np.isin(used, [END_SYMBOL, *speech.openings])
-    mask, prefix = np.zeros((len(target), len(used)), dtype=bool), speech.begin()
-    for place, symbol in enumerate(target):
-        mask[place] = is_opening & (prefix.runs is not None)
-        mask[place, np.searchsorted(used, prefix.continuations())] = True
+    prefix, mask = Speech(menu, Grammar(common=(), pairs=())).begin(), []
+    for symbol in target:
+        mask.append(prefix.is_legal())
         prefix = prefix.then(symbol, is_limited=False)
-    return used, mask
+    return np.array(prefix.speech.symbols), np.array(mask)
 
 
 def _logits(network: T5, batch: Batch) -> tuple[Tensor, Tensor]:

@@ -74,7 +74,7 @@ def _stated_flags(texts: Sequence[Aligned]) -> dict[str, list[str]]:
     """Texts often speak of a yes and pass over a no. The bar is low because the aligner misses some wordings."""
     filled = Counter(cell[1:3] for text in texts for cell in text.table if parse_flag(cell.value) is not None)
     said = Counter(cell[1:3] for text in texts for cell in text.said)
-    stated = defaultdict(list)
+    stated: defaultdict[str, list[str]] = defaultdict(list)
     for (name, value), count in sorted(filled.items()):
         stated[name] += [value] if said[name, value] > _FLAG_RATE * count else []
     return stated
