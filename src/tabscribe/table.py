@@ -61,3 +61,8 @@ class Example:
     dataset: str = ""  # "e2e", "rotowire", "wikibio" or "webnlg" when it came in that layout
     source_rows: tuple[Mapping[str, str], ...] = ()  # the user's own rows, whole, to hand back beside the text
     problem: str = ""  # why this row could not be read; its table is then empty
+
+    @property
+    def is_tokenised(self) -> bool:
+        """Whether its texts are tokens joined by spaces, not prose."""
+        return self.dataset in ("rotowire", "wikibio")

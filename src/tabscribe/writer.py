@@ -111,6 +111,10 @@ class Writer:
             )
         model, table = self._model(folder), folder.schema.prepare(example.table)
         unknown = [name for name in table.fields if name not in folder.schema.fields] if folder.schema.fields else []
+        try:
+            model.admit(table)
+        except DataError as error:
+            return f"{where}: {error}"
         if folder.architecture == "pretrained" and any(table.rows):  # it reads the headers of triples as words
             return model, table
         if len(unknown) == len(table.fields):
@@ -140,6 +144,11 @@ class _Model:
     @cached_property
     def checker(self) -> Checker:
         return Checker(self.folder.schema)
+
+    def admit(self, table: Table) -> None:
+        """Raise a DataError if the architecture cannot take the table, so that it fails without its batch."""
+        if admit := getattr(self.generator, "admit", None):
+            admit(table)
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
         generator, defaults = self.generator, flatten(WriteOptions())
