@@ -5,7 +5,7 @@ import torch
 
 from tabscribe.decoding.search import SearchConfig
 from tabscribe.generators.structural import Blueprint, StructuralGenerator
-from tabscribe.generators.structural_batches import InputLimits, TableStore, arrange
+from tabscribe.generators.structural_batches import InputLimits, Padded, arrange, pad
 from tabscribe.generators.structural_words import split
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.structural_encoder import BiLSTM, Hierarchical, StructuralConfig
@@ -66,9 +66,8 @@ def test_padding_changes_no_output(switches):
 @pytest.mark.parametrize("switches", VARIANTS, ids=str)
 def test_rounding_shapes_up_changes_no_output(switches):
     generator = make(**switches)
-    store = TableStore(generator.blueprint.fields.id, generator.blueprint.words.id)
-    store.append(generator.cells(SHORT))
-    rounded = arrange(store.padded(torch.arange(1).numpy(), 4), 4)
+    padded = pad([generator.cells(SHORT)], generator.blueprint.fields, generator.blueprint.words)
+    rounded = arrange(Padded(*(torch.nn.functional.pad(part, (0, 5)) for part in padded)), 4)
     assert all(size % 4 == 0 for size in (*rounded.cell_words.shape, rounded.records.shape[1]))
     exact = log_probs(generator, SHORT)
     torch.testing.assert_close(generator.model(rounded, previous(generator)).log_probs()[..., : exact.shape[2]], exact)

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import torch
 
 from tabscribe.decoding.constraints import Forbid, MinLength
 from tabscribe.decoding.search import SearchConfig, beam_search
 from tabscribe.generators.base import WriteOptions
-from tabscribe.generators.structural_batches import Cell, InputLimits, TableStore, arrange
+from tabscribe.generators.structural_batches import Cell, InputLimits, arrange, pad
 from tabscribe.generators.structural_words import join
 from tabscribe.grounding.check import Checker
 from tabscribe.grounding.schema import Schema
@@ -90,10 +89,8 @@ class StructuralGenerator:
         return self.blueprint.limits.cells(table, self.blueprint.is_tokenised)
 
     def tensors(self, tables: Sequence[Sequence[Cell]]) -> Tables:
-        store = TableStore(self.blueprint.fields.id, self.blueprint.words.id)
-        for cells in tables:
-            store.append(cells)
-        return Tables(*(part.to(self.device) for part in arrange(store.padded(np.arange(len(store))))))
+        arranged = arrange(pad(tables, self.blueprint.fields, self.blueprint.words))
+        return Tables(*(part.to(self.device) for part in arranged))
 
     @torch.inference_mode()
     def _search(self, tables: Sequence[Sequence[Cell]], search: SearchConfig) -> list[list[int]]:

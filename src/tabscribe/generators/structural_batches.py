@@ -1,4 +1,4 @@
-"""Tables as numbers, held without a Python object for each, and their batches for the structural model."""
+"""From tables to the tensors that the structural model reads."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
 
 from tabscribe.generators.structural_words import split
 from tabscribe.models.structural_encoder import Tables
-from tabscribe.models.vocabulary import PAD
+from tabscribe.models.vocabulary import PAD, Vocabulary
 from tabscribe.settings import require_positive
 from tabscribe.table import Record, Table
 from tabscribe.text import to_prose
-from tabscribe.training.batches import Indices, Ragged
 
 
 class Cell(NamedTuple):
@@ -49,22 +49,17 @@ class Padded(NamedTuple):
     words: Tensor  # (batch, words)
 
 
-class TableStore:
-    def __init__(self, field_id: Callable[[str], int], word_id: Callable[[str], int]) -> None:
-        self._field_id, self._word_id = field_id, word_id
-        self._fields, self._sizes, self._words = Ragged(), Ragged(), Ragged()
+def pad(tables: Sequence[Sequence[Cell]], fields: Vocabulary, words: Vocabulary) -> Padded:
+    parts = zip(*(numbers(cells, fields.id, words.id) for cells in tables), strict=True)
+    return Padded(*(pad_sequence([*map(torch.tensor, rows)], batch_first=True, padding_value=PAD) for rows in parts))
 
-    def __len__(self) -> int:
-        return len(self._words)
 
-    def append(self, cells: Sequence[Cell]) -> None:
-        self._fields.append([self._field_id(cell.record.field) for cell in cells])
-        self._sizes.append([len(cell.words) for cell in cells])
-        self._words.append([self._word_id(word) for cell in cells for word in cell.words])
-
-    def padded(self, indices: Indices, multiple: int = 1) -> Padded:
-        fields, sizes = self._fields.padded(indices, multiple), self._sizes.padded(indices, multiple)
-        return Padded(fields, sizes, self._words.padded(indices, 4 * multiple))
+def numbers(
+    cells: Sequence[Cell], field_id: Callable[[str], int], word_id: Callable[[str], int]
+) -> tuple[list[int], list[int], list[int]]:
+    """One table's row in each part of `Padded`."""
+    fields, sizes = [field_id(cell.record.field) for cell in cells], [len(cell.words) for cell in cells]
+    return fields, sizes, [word_id(word) for cell in cells for word in cell.words]
 
 
 def arrange(padded: Padded, multiple: int = 1) -> Tables:

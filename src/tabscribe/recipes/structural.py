@@ -32,7 +32,6 @@ from tabscribe.training.updates import Loss
 log = logging.getLogger(__name__)
 
 _SEARCH = SearchConfig(beam_size=4, max_tokens=200)
-# A run ends at `steps` or at `epochs`, whichever comes first. On E2E and WikiBio that is the paper's steps.
 _TRAINING = TrainConfig(
     steps=120_000, epochs=200, batch_size=64, learning_rate=1e-4, schedule="constant", timed_learning_rate=2e-3
 )
@@ -70,12 +69,11 @@ def fit(job: Job[Settings]) -> Trained:
         log.warning("%d texts were cut. Raise --set max_tokens to learn from the whole of them.", corpus.n_cut_texts)
     multiple = _GRAPH_MULTIPLE if settings.training.cuda_graphs else 1
     data = corpus.dataset(generator.blueprint, settings.hidden_cells, multiple)
-    steps = settings.training.epochs * max(1, math.ceil(len(data.lengths) / settings.training.batch_size))
     history = train(
         generator.model,
         [partial(text_loss, generator.model)],
         data,
-        replace(settings.training, steps=min(steps, settings.training.steps or steps)),
+        _shorter(settings.training, len(data.lengths)),
         validate=_validation(generator, job.valid[:_VALID_EXAMPLES]) if job.valid else None,
         checkpoint_path=job.work / "checkpoint.safetensors",
         seconds=job.seconds_left(0.98),
@@ -89,6 +87,13 @@ def text_loss(model: Model, batch: Batch) -> Loss:
     log_probs = model(Tables.of(batch), F.pad(symbols[:, :-1], (1, 0), value=START)).log_probs()
     total = F.nll_loss(log_probs.flatten(0, 1), symbols.flatten(), ignore_index=PAD, reduction="sum")
     return Loss(total, (symbols != PAD).sum())
+
+
+def _shorter(training: TrainConfig, n_texts: int) -> TrainConfig:
+    """End at the steps or at the epochs, whichever come first. On E2E and WikiBio that is the paper's steps."""
+    if training.epochs and training.steps and training.epochs * n_texts < training.steps * training.batch_size:
+        return replace(training, steps=None)
+    return training
 
 
 def _prepare(job: Job[Settings]) -> tuple[StructuralGenerator, Corpus]:

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from tabscribe.generators.structural import Blueprint
-from tabscribe.generators.structural_batches import InputLimits, Padded, TableStore, arrange
+from tabscribe.generators.structural_batches import InputLimits, Padded, arrange, numbers
 from tabscribe.generators.structural_words import Sources, split
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.vocabulary import END, PAD, SPECIALS, UNKNOWN, Vocabulary
@@ -38,7 +38,7 @@ class Corpus:
         self, examples: Iterable[Example], schema: Schema, limits: InputLimits, max_tokens: int, copies: bool
     ) -> None:
         self._fields, self._words = _Numbering(), _Numbering()
-        self._tables = TableStore(self._fields.__getitem__, self._words.__getitem__)
+        self._tables = Ragged(), Ragged(), Ragged()  # the parts of `Padded`
         self._texts = Ragged()  # a copy of the table's word at position p is stored as -1 - p
         self._table_of_text = array("q")
         self._limits, self._max_tokens, self._copies = limits, max_tokens, copies
@@ -62,9 +62,11 @@ class Corpus:
             pairs = zip(text, sources.of(text), strict=True)
             symbols = [self._words[word] if source is None else -1 - source for word, source in pairs]
             self._texts.append([*symbols, END][: self._max_tokens])
-            self._table_of_text.append(len(self._tables))
+            self._table_of_text.append(len(self._tables[0]))
             self.n_cut_texts += len(text) >= self._max_tokens
-        self._tables.append(cells)
+        rows = numbers(cells, self._fields.__getitem__, self._words.__getitem__)
+        for part, row in zip(self._tables, rows, strict=True):
+            part.append(row)
         self.field_counts.update({cell.record.field for cell in cells})
         self.word_counts.update(set().union(*cell_words, *texts))
 
@@ -74,7 +76,8 @@ class Corpus:
         table_of_text = np.frombuffer(self._table_of_text, dtype=np.int64)
 
         def collate(indices: Indices) -> Batch:
-            fields, sizes, words = self._tables.padded(table_of_text[indices], multiple)
+            parts = zip(self._tables, (multiple, multiple, 4 * multiple), strict=True)
+            fields, sizes, words = (part.padded(table_of_text[indices], rounding) for part, rounding in parts)
             texts = self._texts.padded(indices, 2 * multiple)
             tables = _hide_cells(Padded(field_ids[fields], sizes, word_ids[words]), hide if self._copies else 0.0)
             symbols = torch.where(texts < 0, len(blueprint.words) - 1 - texts, word_ids[texts.clamp(min=0)])
