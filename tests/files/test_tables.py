@@ -108,6 +108,12 @@ def test_a_first_row_without_a_group_spoils_the_group_below(read_file):
     assert "row 2: 'match' is empty" in bad.problem and "Cy" in rows_of(sound)
 
 
+def test_rows_of_totals_have_no_entity_and_keep_cells_that_they_share(read_file):
+    (example,) = read_file("g,name,team,q4\n1,Totals,Owls,22\n1,Totals,Hens,22\n", group="g", entity="name")
+    assert list(example.table.rows) == [""]
+    assert [cell.value for cell in example.table] == ["1", "Totals", "Owls", "22", "Totals", "Hens", "22"]
+
+
 def test_nested_json_becomes_rows():
     match = {
         "round": 4,

@@ -16,6 +16,7 @@ from tabscribe.values import field_key
 # The two fields that keep what the nesting said about a row.
 LISTED_UNDER = "listed under"  # the key that held it: "players", "home"
 BELONGS_TO = "belongs to"  # the row that held it
+_NO_NAMES = ("total", "totals", "teamtotal", "teamtotals")
 _NAME_HEADERS = ("name", "fullname", "title", "label")
 
 
@@ -47,7 +48,7 @@ class Flattener:
     def table(self) -> Table:
         if not self._records:
             raise BadRowError("has no filled cell. Fill it in or remove it")
-        return Table(tuple(dict.fromkeys(self._records) if self._columns.options.group else self._records))
+        return Table(tuple(self._records))
 
     def add(self, data: Any) -> None:
         """Add a whole table: one row, an object that holds rows, or a list of rows."""
@@ -58,9 +59,11 @@ class Flattener:
             self._add_object(_checked(data), "", "", "", 1)
 
     def add_row(self, data: Any) -> None:
-        """Add one of a table's rows. One that leaves the --entity column empty is about the whole table."""
+        """Add one of a table's rows. One whose --entity cell is empty, or only says "Totals", has no entity."""
         row, options = _checked(data), self._columns.options
         name = self._name(row) or ("" if options.entity else f"row {len(self._entities) + 1}")
+        if field_key(name) in _NO_NAMES:
+            name = ""
         if options.group and field_key(options.group) != field_key(options.entity or ""):
             group = next(key for key in row if field_key(str(key)) == field_key(options.group))
             if not self._records:
