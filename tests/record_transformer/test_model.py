@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from tabscribe import Writer, train
-from tabscribe.errors import DataError, ModelError
+from tabscribe.errors import DataError, ModelError, SettingsError
 from tabscribe.models.layers import LayerConfig
 from tabscribe.models.record_transformer import NetworkConfig, RecordStepper, RecordTransformer
 from tabscribe.recipes.record_transformer import Settings
@@ -79,3 +79,10 @@ def test_a_model_of_games_without_the_head(game, toy, tmp_path):
         writer.generator.selection_scores([games[0].table])
     with pytest.raises(DataError, match="basketball"):
         writer.write({"PTS": "12", "REB": "3"})
+    refused, written = writer.write_many([{"PTS": "12", "REB": "3"}, games[0]])
+    assert written.text and "basketball" in refused.findings[0].message
+
+
+def test_fine_tuning_cannot_change_the_network(shops, shop_model, tmp_path):
+    with pytest.raises(SettingsError, match="keeps the network"):
+        train(shops, tmp_path / "wider", base=shop_model.folder.path, settings={"width": 64})

@@ -42,6 +42,10 @@ class RecordGenerator:
         spare_rows = range(len(codec.words), model.words.num_embeddings)
         self.constraints: list[Constraint] = [Forbid([PAD, UNKNOWN, START, *spare_rows], device), MinLength(1)]
 
+    def admit(self, table: Table) -> None:
+        """Raise the `DataError` that this table would bring on its whole batch."""
+        lay_out(table, self.codec.layout, self.checker.schema)
+
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
         texts = self.draft(tables, options.beam_size)
         return [self.checker.check(text, table) for text, table in zip(texts, tables, strict=True)]

@@ -60,6 +60,9 @@ class TemplateGenerator:
     def __init__(self, checker: Checker) -> None:
         self.checker = checker
 
+    def admit(self, table: Table) -> None:
+        teams_of(table)
+
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
         return [self.checker.check(summarise(table), table) for table in tables]
 

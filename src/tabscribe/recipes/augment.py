@@ -56,10 +56,9 @@ def augment(
     if method == "synthetic" and min_relations is not None:
         raise SettingsError("--min-relations is for selecting. Leave it out, or use --method select or both.")
     Workspace(Path(output), overwrite).check()
-    folder, reading = find(base), reading or ReadOptions()
-    corpus = Corpus(tables, reading)
+    folder, corpus = find(base), Corpus(tables, reading or ReadOptions())
     # These are the tables that `train` held out from the base model, and they stay unseen.
-    held_out = corpus.hold_out() if valid is None else list(Corpus(valid, reading))
+    held_out = corpus.hold_out() if valid is None else list(Corpus(valid, corpus.options))
     examples, changes = list(corpus), dict(settings or {})
     has_length = any(name.rpartition(".")[2] in ("epochs", "steps") for name in changes)
     changes = ({"training.steps": None} if has_length else fine_tuning_settings(folder)) | changes

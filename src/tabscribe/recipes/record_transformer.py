@@ -30,7 +30,7 @@ from tabscribe.models.vocabulary import END, PAD, START
 from tabscribe.recipes.base import Job, Trained
 from tabscribe.settings import require_positive
 from tabscribe.table import Example, Record
-from tabscribe.text import to_prose
+from tabscribe.text import prose_texts
 from tabscribe.training import loop
 from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
 from tabscribe.training.config import TrainConfig
@@ -77,6 +77,8 @@ def fit(job: Job[Settings]) -> Trained:
     torch.manual_seed(settings.training.seed)
     if job.base:
         schema, (model, codec) = job.base.schema, restore(job.base)
+        if settings.network != model.config:
+            raise SettingsError(f"Fine-tuning keeps the network of {job.base.path}. Leave its settings as they are.")
     else:
         layout: Layout = "game" if all(is_game(example.table) for example in job.examples) else "cells"
         schema = _schema(job, layout)
@@ -120,9 +122,7 @@ def _schema(job: Job[Settings], layout: Layout) -> Schema:
 
 def _pairs(examples: Iterable[Example], layout: Layout, schema: Schema) -> Iterator[tuple[list[Record], Sequence[str]]]:
     for example in examples:
-        is_tokenised = example.dataset in ("rotowire", "wikibio")
-        texts = [to_prose(text) for text in example.texts] if is_tokenised else example.texts
-        yield lay_out(example.table, layout, schema), texts
+        yield lay_out(example.table, layout, schema), prose_texts(example)
 
 
 def _validation(job: Job[Settings], model: RecordTransformer, codec: Codec, schema: Schema) -> Callable[[], float]:
