@@ -9,13 +9,17 @@ from collections.abc import Sequence
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
+from tabscribe.table import Example
+
 _MARK = r"[\u0300-\u036f\u0483-\u0489\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u0e31-\u0e4e]"
 _TOKEN = re.compile(rf"(\d+(?:,\d{{3}}(?!\d))*(?:\.\d+)?|(?:[^\W\d_]++|{_MARK})++|\S)")
 _ASCII_TOKEN = re.compile(r"([A-Za-z]+|[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?|\S)")  # the same, only faster
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "jr", "sr", "vs", "mt", "inc", "co", "approx", "sq"})
 _SENTENCE_ENDS = frozenset(".!?。！？")
 _CLOSERS = frozenset("\"'”’)")
-SENTENCE_OPENERS = frozenset({"The", "It", "He", "She", "They", "This", "There", "His", "Her", "Its", "Their", "In", "We"})
+SENTENCE_OPENERS = frozenset(
+    {"The", "It", "He", "She", "They", "This", "There", "His", "Her", "Its", "Their", "In", "We"}
+)
 
 
 class Token(NamedTuple):
@@ -80,3 +84,8 @@ def to_prose(tokenised: str) -> str:
     """Undo the tokenisation of a corpus such as RotoWire or WikiBio."""
     text = " ".join(BRACKETS.get(word, word) for word in tokenised.split())
     return _TIGHT.sub("", text.replace(" - - ", " — ").replace(" - ", "-"))
+
+
+def prose_texts(example: Example) -> tuple[str, ...]:
+    """An example's texts as ordinary prose, whether or not its data set is tokenised."""
+    return tuple(map(to_prose, example.texts)) if example.is_tokenised else example.texts

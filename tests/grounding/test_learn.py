@@ -86,6 +86,13 @@ def test_a_number_is_not_said_for_a_field_that_is_empty(faults):
     assert schema.prepare(Table.of({"price": "41.5"})).value("price") == "41.50"
 
 
+def test_a_column_of_ones_and_zeros_is_yes_or_no(faults):
+    rows = [({"wifi": "1"}, "It has wifi."), ({"wifi": "0"}, "It has no wifi.")] * 10
+    schema = learn_schema([Example(Table.of(cells), (text,)) for cells, text in rows])
+    assert schema.fields["wifi"].required
+    assert faults(Checker(schema), "It has wifi.", Table.of({"wifi": "0"})) == [("wifi", "no")]
+
+
 def test_what_the_user_wrote_is_kept(cottages):
     base = Schema(fields={"town": FieldSpec(kind="name", headers=("setting",))}, unsupported=("cosy",))
     schema = learn_schema(cottages, base)

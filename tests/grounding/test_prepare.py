@@ -90,7 +90,11 @@ def team_rows_with_codes(rows):
 
 
 def rows_of_totals(rows):
-    return [row if row["Team"] else row | {"Name": f"Totals {n}", "Team": row["Name"]} for n, row in enumerate(rows)]
+    return [row if row["Team"] else row | {"Name": "Totals", "Team": row["Name"]} for row in rows]
+
+
+def unnamed_team_rows(rows):
+    return [row if row["Team"] else row | {"Name": "", "Team": row["Name"]} for row in rows]
 
 
 def no_team_rows(rows):
@@ -108,6 +112,7 @@ def no_team_rows(rows):
         short_team_names,
         team_rows_with_codes,
         rows_of_totals,
+        unnamed_team_rows,
         no_team_rows,
         reversed,
     ],
@@ -115,6 +120,14 @@ def no_team_rows(rows):
 def test_a_box_score_gives_the_same_cells_however_it_is_laid_out(layout, as_game, box_rows, game, basketball):
     prepared = as_game(list(layout(box_rows)))
     assert {cell[:3] for cell in prepared if not cell.field.endswith("_LINE")} == {cell[:3] for cell in game}
+    assert basketball.prepare(prepared) == prepared
+
+
+def test_teams_are_made_from_their_players_alone(as_game, box_rows, basketball):
+    prepared = as_game(
+        [{name: row[name] for name in ("Game", "Name", "Team", "PTS")} for row in box_rows if row["Team"]]
+    )
+    assert [prepared.value(name, "Dunmore Foxes") for name in ("TEAM-PTS", "TEAM-RESULT")] == ["88", "lost"]
     assert basketball.prepare(prepared) == prepared
 
 

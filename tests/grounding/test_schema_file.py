@@ -5,7 +5,7 @@ import pytest
 from tabscribe.errors import DataError
 from tabscribe.grounding.check import Checker
 from tabscribe.grounding.schema import Schema
-from tabscribe.table import Table
+from tabscribe.table import Record, Table
 
 # A file of format 1, as a user would write it. It must load for ever.
 FORMAT_1 = """{
@@ -34,6 +34,30 @@ def test_a_file_of_the_first_format_works(tmp_path, faults):
         ("in stock", "0"),
         ("20", "15"),
     ]
+
+
+def test_a_domain_of_many_rows_is_all_data(faults):
+    runner = {"kind": "number", "row": "runner"}
+    race = {
+        "rows": {"runner": {"pronouns": ["she"]}},
+        "fields": {"laps": runner, "early laps": runner, "place": runner, "status": {"kind": "category", "row": "runner"}},
+        "derived": [{"field": "place", "op": "rank", "of": "laps"}],
+        "patterns": [{"say": ["{laps} laps", "came {place}th"]}],
+        "contexts": [{"say": "by noon", "fields": {"laps": "early laps"}}, {"say": "last year"}],
+        "claims": [{"say": "finished", "row": "runner", "when": {"field": "status", "differs": "out"}}],
+    }
+    rows = {"Ida Brandt": ("40", "22", "in"), "Noor Aziz": ("31", "25", "out")}
+    fields = ("laps", "early laps", "status")
+    table = Table(tuple(Record(name, *cell) for name, row in rows.items() for cell in zip(fields, row, strict=True)))
+    checker = Checker(Schema.from_dict(race, "race.json"))
+    assert faults(checker, "Brandt finished and came first. Aziz came 2nd, but she had 25 laps by noon.", table) == []
+    text = "Aziz finished and came first. She had 31 laps by noon. She ran 31 laps last year."
+    assert faults(checker, text, table) == [("finished", "out"), ("first", "2"), ("31", "25"), ("31", "unsupported")]
+
+
+def test_a_number_does_not_make_a_column_a_known_category():
+    schema = Schema.from_dict({"fields": {"area": {"kind": "category", "values": ["riverside"]}}}, "shop.json")
+    assert [schema.known_share(Table.of({"area": value})) for value in ("old town", "120")] == [1, 0]
 
 
 def test_a_schema_survives_json(basketball):

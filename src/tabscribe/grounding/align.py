@@ -21,6 +21,7 @@ from tabscribe.grounding.rows import Rows
 from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.superlatives import SIGNS, judge_superlatives
+from tabscribe.grounding.value_judge import ValueJudge
 from tabscribe.table import Table
 
 __all__ = ["Aligner", "Mention"]
@@ -48,6 +49,7 @@ class Aligner:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._phrases = PhraseFinder(schema)
+        self._values = ValueJudge(schema)
         self._domain = Domain(schema)
         self.patterned = self._domain.patterned  # the fields that the schema's patterns speak for
         self._last: _Index | None = None  # several texts for one table usually come one after another
@@ -67,7 +69,7 @@ class Aligner:
         scene = Scene(passage, index.rows, Cast(passage, index.rows, _actors(passage, index.naming, places, strangers)))
         for place in places:
             if place.meanings:
-                self._phrases.judge(scene, place, index.parts)
+                self._values.judge(scene, place, index.parts)
         self._domain.judge(scene)
         index.dates.judge(scene, dates)
         for numeral in find_numerals(passage, weak=index.has_counts):

@@ -54,7 +54,7 @@ def _blame(scene: Scene, actor: Actor, told: Sequence[Statement]) -> tuple[Recor
         cells = [rows.cell(rival, statement.field) for statement in told]
         pairs = list(zip(cells, told, strict=True))
         if rival != row and all(cell and cell_number(cell.value) == s.numeral.value for cell, s in pairs):
-            return rows.name_cells(rival)[0], "whose numbers follow"
+            return rows.name_cells(rival)[0], "the numbers after the name are that row's"
     return None
 
 

@@ -46,12 +46,15 @@ class Checker:
 
     def _message(self, text: str, mention: Mention) -> str:
         said = " ".join(text[mention.start : mention.end].split())
-        if mention.verdict == "unsupported" or not mention.record:
+        if mention.record is None:
             return f"“{said}” is not supported: {mention.reason}." if mention.reason else f"“{said}” is in no cell."
-        meaning = f" ({mention.reason})" if mention.reason else ""
-        return f"The text says “{said}”{meaning}, but {self._fact(mention.record)}."
+        reason = mention.reason and f"; {mention.reason}"
+        return f"“{said}” conflicts with the table, where {self._fact(mention.record)}{reason}."
 
     def _fact(self, cell: Record) -> str:
+        if cell.value == cell.entity:
+            return f"the row is {cell.entity}"
         spec = self.schema.fields.get(cell.field)
-        field = spec.label if spec and spec.label else cell.field
-        return f"the table gives {cell.entity} {field}: {cell.value}" if cell.entity else f"{field} is {cell.value}"
+        return f"{spec.label if spec and spec.label else cell.field} is {cell.value}" + (
+            cell.entity and f" for {cell.entity}"
+        )

@@ -15,44 +15,69 @@ _DENIAL_REACH = 10
 _DOUBTS = frozenset({"nearly", "almost", "near", "if", "would", "could", "neither"})
 
 
-def judge_claim(scene: Scene, claim: Claim, match: Match) -> None:
-    """A claim that marks a name leaves it alone unless it is false."""
-    passage, cast = scene.passage, scene.cast
+def judge_claims(scene: Scene, found: list[tuple[Claim, Match]]) -> None:
+    """Of a sentence's claims on the same words, the first that the table can settle counts."""
+    unsettled = []
+    for claim, match in found:
+        if _open_words(scene, match):
+            truth, cell = _truth(scene, claim, match)
+            if truth is None:
+                unsettled.append((claim, match))
+            else:
+                _record(scene, claim, match, truth, cell)
+    for claim, match in unsettled:
+        _record(scene, claim, match, None, None)
+
+
+def _open_words(scene: Scene, match: Match) -> tuple[int, int] | None:
+    """The words that a claim's mention would cover, unless they have been judged already."""
     first, last = match.mark
-    is_name = first in cast.at and cast.at[first].last == last
-    if not is_name and not scene.claimed.isdisjoint(range(first, last)):
-        return
-    if not is_name:
-        first, last = free_run(passage, first, last)
-    if first == last or first in scene.stated or (is_name and cast.at[first].form == "pronoun"):
-        return
+    if actor := _marked_name(scene, match):
+        return None if first in scene.stated or actor.form == "pronoun" else (first, last)
+    first, last = free_run(scene.passage, first, last)
+    return (first, last) if first < last and scene.claimed.isdisjoint(range(*match.mark)) else None
+
+
+def _marked_name(scene: Scene, match: Match) -> Actor | None:
+    actor = scene.cast.at.get(match.mark[0])
+    return actor if actor and actor.last == match.mark[1] else None
+
+
+def _truth(scene: Scene, claim: Claim, match: Match) -> tuple[Truth, Record | None]:
+    """Whether a claim holds of any row that it may be about. One that is only softly false gets no cell."""
+    passage, cast = scene.passage, scene.cast
     named = {name: cast.at[at] for name, at in match.slots if at in cast.at}
     subjects = cast.listed_with(named[claim.row]) if claim.row in named else cast.rows(match.first, claim.row)
-    if not claim.row:
-        subjects = [*subjects, *(row for row in scene.rows.cells if not row)]
+    if not claim.row and "" in scene.rows.cells:
+        subjects = [*subjects, ""]
     settings = _settings(scene, claim, match, named)
     outcomes = [_outcome(scene, claim, row, setting) for setting in settings for row in subjects]
     truth, cell = max(outcomes, key=lambda outcome: (outcome[0] is True, outcome[0] is False), default=(None, None))
     before = passage.words[max(match.first - _DENIAL_REACH, cast.clause_at[match.first].start) : match.first]
-    is_denied = _is_denied(before)
-    if not _DOUBTS.isdisjoint(before[-2:]):
-        truth = None
-    elif is_denied and truth is not None:
-        truth = not truth
-    sentence = passage.sentence_at[first]
-    is_member = claim.row and claim.row in scene.rows.of_kind and not scene.rows.other(scene.rows.of_kind[claim.row][0])
-    if is_member and truth is False and not any(a.first in sentence for a in cast.reach(match.first, claim.row)):
-        truth = None  # it may be about somebody else
-    if is_name and truth is not False:
+    if truth is None or not _DOUBTS.isdisjoint(before[-2:]):
+        return None, None
+    if _is_denied(before):
+        return (False, None) if truth else (True, cell) if cell else (None, None)
+    is_named = any(actor.first in passage.sentence_at[match.first] for actor in cast.reach(match.first, claim.row))
+    if not truth and claim.row and not is_named and not scene.rows.other(subjects[0]):
+        return None, None  # it may be about somebody else
+    return truth, cell if truth or not claim.soft else None
+
+
+def _record(scene: Scene, claim: Claim, match: Match, truth: Truth, cell: Record | None) -> None:
+    """A claim that marks a name leaves it alone unless it is false."""
+    passage, is_name = scene.passage, bool(_marked_name(scene, match))
+    words = _open_words(scene, match)
+    if words is None or (is_name and truth is not False):
         return
+    if cell:
+        reason = claim.means and f"it says that {claim.means}"
+        passage.add(*words, cell, "supported" if truth else "contradicted", "claim", reason)
+    elif not truth:
+        passage.add(*words, None, "unsupported", "claim", claim.means and f"the table does not show that {claim.means}")
+    first, sentence = words[0], passage.sentence_at[words[0]]
     scene.stated[first] = ""
     scene.claimed.update(range(*match.mark))
-    if truth:
-        passage.add(first, last, cell, "supported", "claim", claim.means)
-    elif truth is False and cell and not (claim.soft or is_denied):
-        passage.add(first, last, cell, "contradicted", "claim", claim.means)
-    else:
-        passage.add(first, last, None, "unsupported", "claim", claim.means and f"nothing shows {claim.means}")
     if truth is None:
         scene.vague.add(first)
     elif is_name:

@@ -46,7 +46,7 @@ class Amounts:
         self._by_row: dict[str, list[Amount]] = defaultdict(list)
         self._by_field: dict[str, list[Amount]] = defaultdict(list)
         self._by_number: dict[Decimal, list[Amount]] = defaultdict(list)
-        self._by_key: dict[tuple[str, Decimal | str], list[Amount]] = defaultdict(list)
+        self._by_key: dict[tuple[str, object], list[Amount]] = defaultdict(list)
         self._totals: dict[str, Decimal] = defaultdict(Decimal)
         for cell in table.records:
             if cell.field in patterned or ((spec := schema.fields.get(cell.field)) and not spec.quoted):
@@ -142,7 +142,7 @@ class Amounts:
 
 def cued_fields(schema: Schema) -> dict[str, str]:
     """The stems that name a numeric field beyond doubt: its cues, and its header if that is one word."""
-    found = {}
+    found: dict[str, str] = {}
     for name, spec in schema.fields.items():
         if spec.kind == "number":
             header = cue_stems(spec.label or name, None)
@@ -229,11 +229,8 @@ def neighbours(passage: Passage, numeral: Numeral) -> Iterator[tuple[str, bool]]
 
 
 def _counts(passage: Passage, numeral: Numeral, cued: list[Amount]) -> bool:
-    """Whether "a", "one", "no" or "third" is a number here. "A price of 9" and "a bedroom with a view" count nothing."""
-    word = passage.words[numeral.first]
-    if word in ("a", "an") and numeral.last - numeral.first == 1 or numeral.is_ordinal:
-        return any(amount.number == numeral.value for amount in cued) or (
-            numeral.is_ordinal and word not in ("first", "second")
-        )
-    noun = passage.word(numeral.last)
-    return stem(noun) in cued[0].cues or _shortens(noun, cued[0])
+    """Whether "a", "one", "no" or "third" is a number here. "A bedroom with a view" denies no second bedroom."""
+    word, noun = passage.typed(numeral.first, numeral.last).lower(), passage.word(numeral.last)
+    if word in ("a", "an", "first", "second"):
+        return any(amount.number == numeral.value for amount in cued)
+    return numeral.is_ordinal or stem(noun) in cued[0].cues or _shortens(noun, cued[0])

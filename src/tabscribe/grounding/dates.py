@@ -28,7 +28,8 @@ _FORMS = [
     )
 ]
 _HAS_DATE = re.compile(r"\d{4}|[A-Za-z] \d|\d\D{0,5} [A-Za-z]")
-_ALSO_WORDS = frozenset({"may", "mar", "march", "august", "sep", "dec"})
+_ALSO_WORDS = frozenset({"may", "march", "august"})
+_WHEN = frozenset({"in", "of", "since", "until", "from"})
 _DATE_WORDS = frozenset({*WEEKDAYS, *_MONTH_NUMBERS})
 _DIGIT_DATE = re.compile(r"[-/.] ?\d\d? ?[-/.] ?\d")
 _MAX_DAYS = 50
@@ -91,9 +92,8 @@ def _stated_days(passage: Passage) -> Iterator[tuple[int, int, list[Day]]]:
     for index, word in enumerate(() if _DATE_WORDS.isdisjoint(words) else words):
         if word in WEEKDAYS:
             yield index, index + 1, [Day(weekday=WEEKDAYS.index(word))]
-        elif word in _MONTH_NUMBERS and passage.tokens[index].text in MONTHS:
-            if word not in _ALSO_WORDS or passage.word(index - 1) in ("in", "of", "since", "until", "from"):
-                yield index, index + 1, [Day(month=_MONTH_NUMBERS[word])]
+        elif passage.typed_words[index] in MONTHS and (word not in _ALSO_WORDS or passage.word(index - 1) in _WHEN):
+            yield index, index + 1, [Day(month=_MONTH_NUMBERS[word])]
 
 
 class StatedDate(NamedTuple):

@@ -20,7 +20,7 @@ _ARITHMETIC: dict[str, Callable[[list[Decimal]], Value]] = {
     "percent": lambda terms: (100 * terms[0] / terms[1]).to_integral_value(ROUND_HALF_UP) if terms[1] else None,
 }
 
-_NEEDS_ALL = frozenset({*_ARITHMETIC, "rank", "weekday", "copy", "number"})
+_NEEDS_ALL = frozenset({*_ARITHMETIC, "rank", "weekday", "number"})
 
 
 def derive(rows: Rows, rules: Sequence[Derived], fields: Mapping[str, FieldSpec]) -> Iterator[Record]:
@@ -76,10 +76,8 @@ def _from_cell(value: str, rule: Derived) -> Value:
     if rule.op == "weekday":
         day = parse_date(value)
         return WEEKDAYS[day.weekday()].title() if day else None
-    if rule.op == "number":
-        numbers, place = re.findall(r"\d+(?:\.\d+)?", value), int(rule.value or 1)
-        return str(numbers[place - 1]) if place <= len(numbers) else None
-    return value
+    numbers, place = re.findall(r"\d+(?:\.\d+)?", value), int(rule.value or 1)
+    return str(numbers[place - 1]) if place <= len(numbers) else None
 
 
 def _name_part(name: str, rule: Derived, rest: str, known: Sequence[str]) -> str:
@@ -100,7 +98,7 @@ def _ranks(rows: Rows, entities: Sequence[str], rule: Derived) -> dict[str, int]
     for entity in rows.meeting(entities, rule.where):
         if (number := rows.number(entity, rule.of[0])) is not None:
             fields.setdefault(rows.group.get(entity) if rule.among == "group" else None, {})[entity] = number
-    ranks = {}
+    ranks: dict[str, int] = {}
     for numbers in fields.values():
         ordered = sorted(numbers.values())
         ranks |= {entity: 1 + len(ordered) - bisect_right(ordered, number) for entity, number in numbers.items()}

@@ -1,6 +1,6 @@
 """A schema's patterns, contexts, claims and unsupported phrases, applied to a scene sentence by sentence."""
 
-from tabscribe.grounding.claims import free_run, judge_claim
+from tabscribe.grounding.claims import free_run, judge_claims
 from tabscribe.grounding.cues import cued_fields
 from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.numerals import find_numerals
@@ -53,8 +53,7 @@ class Domain:
             for entry, match in self._in_context.find(outline) if elsewhere else ():
                 if scene.contexts.get(match.mark[0]) is schema.contexts[entry]:
                     _flag(scene, match)
-            for entry, match in self._claims.find(outline):
-                judge_claim(scene, schema.claims[entry], match)
+            judge_claims(scene, [(schema.claims[entry], match) for entry, match in self._claims.find(outline)])
             scene.vague.update(_flag(scene, match) for match in elsewhere)
 
     def excuse(self, scene: Scene) -> None:

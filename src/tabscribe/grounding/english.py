@@ -8,7 +8,9 @@ def _words(listing: str) -> frozenset[str]:
 
 
 ARTICLES = _words("a an the")
-NEGATORS = _words("not no non never without nor neither cannot lacks lack lacking")
+NEGATORS = _words("not no non never without nor neither cannot lacks lack lacking") | _words(
+    "nicht kein keine keinen ohne pas sans sin senza niet geen"  # so that yes/no columns work in nearby languages
+)
 INTENSIFIERS = ARTICLES | _words("very too so really that exactly particularly quite considered in at be")
 COPULAS = _words("is are was were of at : * | = ( about around only just")
 PREPOSITIONS = _words(
@@ -28,7 +30,8 @@ FUNCTION_WORDS = (
     | _words(
         "and or i you he she it we they me him her us them my your his its our their this these those there here "
         "is are was were be been being am has have had do does did will would can could should may might must 's "
-        "less least fewer nearly almost all any both each every few many more most much other some such none one only also just even still then now "
+        "less least fewer nearly almost "
+        "all any both each every few many more most much other some such none one only also just even still then now "
         "very too what whose whom how why yes ok meanwhile instead otherwise plus overall next last first together "
         "elsewhere nevertheless nonetheless moreover furthermore once again another either neither today tonight"
     )
@@ -37,6 +40,7 @@ PERSONAL_PRONOUNS = ("he", "she", "his", "her", "him")
 NAME_PARTICLES = _words("of de del della la le van von der den da di du al el bin &")
 FALLS = _words("fell fall falls down drop dropped decline declined decrease decreased shrank loss lost below negative")
 TITLES = _words("mr mrs ms miss dr prof professor sir captain coach manager veteran newcomer star meet contact ask")
+AVAILABLE = _words("allowed available included permitted provided welcome")
 NAME_SUFFIXES = _words("jr sr ii iii iv")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 

@@ -7,13 +7,13 @@ from statistics import mean
 
 from tabscribe.grounding.align import Aligner
 from tabscribe.grounding.cells import is_bare_number, list_items
-from tabscribe.grounding.english import FUNCTION_WORDS, WEEKDAYS
+from tabscribe.grounding.english import WEEKDAYS
 from tabscribe.grounding.learn_cues import learn_cues
 from tabscribe.grounding.learn_rows import learn_rows
-from tabscribe.grounding.passage import words_of
 from tabscribe.grounding.schema import FieldSpec, Kind, Schema
 from tabscribe.grounding.specs import Derived
 from tabscribe.table import Example, Table
+from tabscribe.text import words
 from tabscribe.values import parse_date, parse_flag, parse_number, split_amount
 
 _MAX_VALUES = 200
@@ -21,12 +21,12 @@ _MAX_TEXTS = 3000  # enough to measure a rate to a percent or two
 _MAX_CHARACTERS = 500_000
 _MAX_CELLS = 300_000  # to derive cells for
 _MOST = 0.9  # the share of cells that settles a kind, so that a stray "n/a" does not
+_MIN_TICKS = 20  # cells of 0 and 1 that show a column to be yes/no, and not a count
 _MAX_NAME_WORDS = 6
 _REQUIRED_RATE = 0.5
-_ENGLISH_SHARE = 0.15  # of a text's words that are English function words; in English it is about 0.4
 _WEEKDAY_RATE = 0.25
+_GERMAN = frozenset({"und", "ist", "ein", "eine", "mit", "der", "das", "für"})
 _NOUN_RATE = 0.02
-_OPEN = FieldSpec(kind="text", mention_rate=-1.0)  # a field whose kind is still to be learned
 
 Pair = tuple[str, Table]
 
@@ -34,33 +34,35 @@ Pair = tuple[str, Table]
 def learn_schema(examples: Iterable[Example], base: Schema | None = None) -> Schema:
     """Infer what `base`, a schema that the user wrote, leaves open."""
     examples = list(examples)
-    base = base or Schema()
+    given = base = base or Schema()
     if not (base.rows or base.derived or base.patterns or base.claims):
         base = _with_rows(base, [base.prepare(example.table) for example in examples])
     cells: dict[str, Counter[str]] = defaultdict(Counter)
-    step = 1 + sum(len(example.table) for example in examples) // _MAX_CELLS if base.derived else 1
+    step = 1 + sum(len(example.table) for example in examples) // _MAX_CELLS if base.patterns else 1
     for example in examples[::step]:
         for record in base.prepare(example.table):
             cells[record.field][record.value] += 1
-    pairs = _sample(examples, base)
-    fields = {name: spec for name, spec in base.fields.items() if spec.mention_rate != _OPEN.mention_rate}
+    pairs, fields = _sample(examples, base), dict(base.fields)
+    row_names = {name for kind in base.rows.values() for name in (kind.by, *kind.names)}
     for name, values in cells.items():
-        fields[name] = _complete(name, base, values, pairs)
+        spec = fields.get(name, FieldSpec(kind="text"))
+        if name not in given.fields:
+            kind = "name" if name in row_names else _kind(name, values, pairs)
+            spec = replace(spec, kind=kind, decimals=_decimals(values) if kind == "number" else None)
+        is_open = spec.quoted and not spec.values and not (spec.row and spec.kind == "name")
+        fields[name] = replace(spec, values=_known_values(spec.kind, values)) if is_open else spec
     schema = _with_weekdays(pairs, replace(base, fields=fields))
     pairs = _sample(examples, schema)
     return _measured(pairs, _with_nouns(pairs, learn_cues(pairs, schema)))
 
 
 def _with_rows(base: Schema, tables: Sequence[Table]) -> Schema:
-    """The fields' kinds stay open until their cells have been sorted by kind of row."""
+    """A new field is "text" until its cells have been sorted by kind of row and its kind can be learned."""
     kinds, columns = learn_rows(tables)
-    fields = dict(base.fields)
+    fields, derived = dict(base.fields), []
     for name, (header, row) in columns.items():
-        spec = base.fields.get(header, _OPEN)
-        fields[name] = (
-            replace(spec, row=row) if name == header else replace(spec, row=row, headers=(header,), label=header)
-        )
-    derived = []
+        spec = replace(base.fields.get(header, FieldSpec(kind="text")), row=row)
+        fields[name] = spec if name == header else replace(spec, headers=(header,), label=header)
     for kind, rows in kinds.items():
         if not rows.names[0]:  # a model can copy a row's name only from a cell
             name = f"name of {kind}"
@@ -68,17 +70,6 @@ def _with_rows(base: Schema, tables: Sequence[Table]) -> Schema:
             kinds[kind] = replace(rows, names=(name, *rows.names[1:]))
             derived.append(Derived(field=name, op="name"))
     return replace(base, rows=kinds, fields=fields, derived=tuple(derived))
-
-
-def _complete(name: str, base: Schema, values: Counter[str], pairs: Sequence[Pair]) -> FieldSpec:
-    spec = base.fields.get(name, _OPEN)
-    if spec.mention_rate == _OPEN.mention_rate:
-        is_name = any(name in (kind.by, *kind.names) for kind in base.rows.values())
-        kind = "name" if is_name else _kind(name, values, pairs)
-        spec = replace(spec, kind=kind, decimals=_decimals(values) if kind == "number" else None, mention_rate=0.0)
-    if spec.values or not spec.quoted or (spec.row and spec.kind == "name"):
-        return spec
-    return replace(spec, values=_known_values(spec.kind, values))
 
 
 def _with_weekdays(pairs: Sequence[Pair], schema: Schema) -> Schema:
@@ -95,9 +86,8 @@ def _with_weekdays(pairs: Sequence[Pair], schema: Schema) -> Schema:
 
 
 def _with_nouns(pairs: Sequence[Pair], schema: Schema) -> Schema:
-    """In a language such as German every noun has a capital. Those that many texts use and no cell holds are plain."""
-    words = [word for text, _ in pairs for word in words_of(text) if word.isalpha()]
-    if sum(word in FUNCTION_WORDS for word in words) >= _ENGLISH_SHARE * len(words):
+    """In German every noun has a capital. Those that many texts use and no cell holds are plain."""
+    if sum(not _GERMAN.isdisjoint(text.split()) for text, _ in pairs) <= len(pairs) / 2:
         return schema
     aligner, uses = Aligner(schema), Counter[str]()
     for text, table in pairs:
@@ -147,7 +137,8 @@ def _kind(name: str, values: Counter[str], pairs: Sequence[Pair]) -> Kind:
     def share(chosen: Iterable[str]) -> float:
         return sum(values[value] for value in chosen) / values.total()
 
-    if share(value for value in values if parse_flag(value) is not None) >= _MOST:
+    is_ticked = values.keys() == {"0", "1"} and values.total() >= _MIN_TICKS and not _is_copied(name, pairs)
+    if is_ticked or share(value for value in values if parse_flag(value) is not None) >= _MOST:
         return "flag"
     if share(value for value in values if parse_number(value) is not None) >= _MOST:
         return "number"
@@ -167,10 +158,14 @@ def _are_names(name: str, values: Counter[str], pairs: Sequence[Pair]) -> bool:
     """Names have capitals, are many, and are copied where a category would be put in other words."""
     if len(values) < 10 or sum(value[0].isupper() for value in values) < _MOST * len(values):
         return False
-    copied = [
-        record.value.casefold() in text.casefold() for text, table in pairs for record in table if record.field == name
-    ]
-    return any(" " in value for value in values) and (not copied or mean(copied) > _REQUIRED_RATE)
+    return any(" " in value for value in values) and (not pairs or _is_copied(name, pairs))
+
+
+def _is_copied(name: str, pairs: Sequence[Pair]) -> bool:
+    """Whether most texts hold the field's value word for word."""
+    cells = [(cell.value, text) for text, table in pairs for cell in table if cell.field == name][:_MAX_TEXTS]
+    copies = sum(set(words(value)).issubset(words(text)) for value, text in cells)
+    return copies > _REQUIRED_RATE * len(cells)
 
 
 def _decimals(values: Iterable[str]) -> int | None:
@@ -187,6 +182,8 @@ def _known_values(kind: Kind, values: Counter[str]) -> tuple[str, ...]:
         for value, count in values.items():
             items.update(dict.fromkeys(list_items(value), count))
         values = items
+    if kind == "flag" and values.keys() <= {"0", "1"}:
+        return "yes", "no"
     if kind == "date":  # one example of the spelling, if possible one that shows whether days are padded and months cut
         days = {value: day for value in values if (day := parse_date(value))}
         return tuple(sorted(days, key=lambda value: (days[value].month == 5, days[value].day > 9))[:1])

@@ -70,8 +70,8 @@ class Naming:
             if strength in (_FULL, _PHRASE) and (last - first > 1 or is_cased or names[0].row.islower()):
                 found.append(self._actor(passage, first, last, [name for name in names if name.strength == strength]))
             elif (is_cased or passage.words[first][0].isdigit()) and first not in plain:
-                if start := self._short_name(passage, first, last, names, plain):
-                    found.append(self._actor(passage, start[0], last, start[1]))
+                short = self._short_name(passage, first, last, names, plain)
+                found += [self._actor(passage, short[0], last, short[1])] if short else []
         return found
 
     def _short_name(
@@ -126,11 +126,8 @@ class Naming:
         for index, word in enumerate(passage.words):
             if word in self._pronouns and not passage.taken[index]:
                 yield Actor(index, index + 1, [], self._pronouns[word], "pronoun")
-            elif (
-                word in ("former", "latter") and passage.word(index - 1) == "the" and _is_verb(passage.word(index + 1))
-            ):
-                if passage.is_free(index - 1, index + 1):
-                    yield Actor(index - 1, index + 1, [], "", "alias")
+            elif word in ("former", "latter") and _stands_for_a_name(passage, index):
+                yield Actor(index - 1, index + 1, [], "", "alias")
 
     def add_mentions(self, scene: Scene) -> None:
         """This comes last, when numbers have settled whom the pronouns and the shared surnames mean."""
@@ -163,8 +160,11 @@ def _personal_names(entity: str) -> list[tuple[Words, Name]]:
     return [*names, (given, Name(_FIRST_NAME, entity, "part"))] if len(letters) > 2 else names
 
 
-def _is_verb(word: str) -> bool:
-    return word.endswith(("ed", "ing", "ly")) or word in FUNCTION_WORDS
+def _stands_for_a_name(passage: Passage, index: int) -> bool:
+    """ "The former added" does, and "the former champion" does not."""
+    after = passage.word(index + 1)
+    has_no_noun = after.endswith(("ed", "ing", "ly")) or after in FUNCTION_WORDS
+    return has_no_noun and passage.word(index - 1) == "the" and passage.is_free(index - 1, index + 1)
 
 
 def _is_nickname(word: str, entity: str) -> bool:

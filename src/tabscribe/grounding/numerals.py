@@ -88,9 +88,8 @@ def _spelled_out(passage: Passage, first: int) -> Numeral:
     while True:
         word = passage.word(index)
         value = _CARDINALS.get(word)
-        if value is not None and (
-            index == first or part % 100 == 0 < part + done or value < 10 < 20 <= part % 100 and part % 10 == 0
-        ):
+        has_room = part % 100 == 0 < part + done or (part % 100 >= 20 and part % 10 == 0 and (value or 0) < 10)
+        if value is not None and (index == first or has_room):
             part += value
         elif word in _SCALES and _SCALES[word] >= 1000 and not done:
             done, part = max(part, 1) * _SCALES[word], 0

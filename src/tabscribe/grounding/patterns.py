@@ -184,15 +184,12 @@ class _Judge:
         readings = [self._read(numerals, row, names, Setting()) for row in dict.fromkeys(rows)]
         if len(readings) < 2 or not all(all(reading.cells) for reading in readings):
             return None
-        if scene.passage.word(numerals[0].first - 1) != "combined" and not _EACH.isdisjoint(
-            self._clause_words(numerals[0])
-        ):
+        is_each = not _EACH.isdisjoint(self._clause_words(numerals[0]))
+        if is_each and scene.passage.word(numerals[0].first - 1) != "combined":
             return min(readings, key=lambda reading: reading.agreed)
-        totals = [sum(scene.rows.number(row, name) or Decimal() for row in rows) for name in names]
+        totals = [sum((scene.rows.number(row, name) or 0 for row in rows), Decimal()) for name in names]
         cells = [Record(" + ".join(rows), name, str(total), DERIVED) for name, total in zip(names, totals, strict=True)]
-        return Reading(
-            [*cells], [fit(scene.passage, n, Decimal(c.value)) for n, c in zip(numerals, cells, strict=True)]
-        )
+        return Reading([*cells], [fit(scene.passage, *pair) for pair in zip(numerals, totals, strict=True)])
 
     def _is_sure(self, numerals: list[Numeral], reading: Reading) -> bool:
         """A number contradicts a cell only in a sentence that says whose it is, and only if it could be that cell."""

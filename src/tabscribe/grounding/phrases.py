@@ -9,33 +9,24 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tabscribe.grounding.cast import Actor
-from tabscribe.grounding.cells import cue_stems, header_words, is_bare_number, list_items, remembering
+from tabscribe.grounding.cells import header_words, is_bare_number, list_items, remembering
 from tabscribe.grounding.english import (
     ARTICLES,
-    CLAUSE_OPENERS,
-    CURRENCIES,
+    AVAILABLE,
     FUNCTION_WORDS,
-    INTENSIFIERS,
-    NEGATORS,
-    stem,
 )
 from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.naming import Naming
-from tabscribe.grounding.parts import Parts
 from tabscribe.grounding.passage import Form, Passage, Words, words_of
 from tabscribe.grounding.rows import cell_number
-from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.specs import FieldSpec
 from tabscribe.table import Record
 from tabscribe.values import parse_flag
 
-_CUE_DISTANCES = (1, -1, 2, -2, -3, 3, -4)
 _ROW, _OWN, _PLAIN, _KNOWN, _OUTSIDER = range(5)  # the order of phrases of equal length
 _MAX_WORDS = 200  # a longer cell is found as a part of itself
-_NEGATION_REACH = 5
 _FLAG_PREFIXES = frozenset({"is", "has", "have", "with", "allows", "offers", "includes"})
-_FLAG_SUFFIXES = frozenset({"allowed", "available", "included"})
 
 
 class Meaning(NamedTuple):
@@ -162,100 +153,12 @@ class PhraseFinder:
             return first - last - len(passage.words), _OWN
         return first - last, _OWN if cell else _KNOWN
 
-    def judge(self, scene: Scene, place: Place, parts: Parts) -> None:
-        """Add the mention that a phrase makes of the rows in reach."""
-        passage, meanings = scene.passage, place.meanings
-        if len(meanings) > 1 and len({meaning.field for meaning in meanings}) > 1:
-            meanings = self._cued(passage, place)
-        negator = None if place.actor else self._negator(passage, place.first, meanings[0])
-        cell = meanings[0].record
-        if cell and passage.word(place.first - 1) in CURRENCIES and cell_number(cell.value) is not None:
-            first = place.first - passage.is_free(place.first - 1, place.first)
-            passage.add(first, place.last, cell, "contradicted", "value")  # "£25 kg": it has a unit of its own
-            return
-        if cell and not cell.entity and (other := self._introduced_as(scene, place)):
-            passage.add(place.first, place.last, other, "contradicted", meanings[0].form)
-            return
-        if cell and not cell.entity and negator is None and not (meanings[1:] and meanings[1].record):
-            passage.add(place.first, place.last, cell, "supported", meanings[0].form)  # by far the commonest case
-            return
-        rows = [scene.rows.cells[row] for row in scene.rows_near(place.first)]
-        cells = [(meaning, _cell(meaning, rows)) for meaning in meanings]
-        agreeing = [(meaning, cell) for meaning, cell in cells if cell and _agrees(meaning, cell) == (negator is None)]
-        first, last = place.first if negator is None else negator, place.last
-        if agreeing:
-            said = {mention.record for mention in passage.mentions[-8:]} if len(agreeing) > 1 else ()
-            meaning, cell = min(agreeing, key=lambda pair: pair[1] in said)
-            if negator is None or parse_flag(meaning.value) is not None:  # "not cheap" is true, but states no value
-                passage.add(first, last, cell, "supported", meaning.form if negator is None else "wording")
-        elif place.actor:
-            return
-        elif negator is None and (whole := parts.holding(passage, first, last)):
-            passage.add(first, last, whole, "supported", "part")
-        elif conflict := next((pair for pair in cells if pair[1] and not self._is_list(pair[1])), None):
-            passage.add(first, last, conflict[1], "contradicted", conflict[0].form)
-        else:
-            reason = f"the table has no {'such ' * any(cell for _, cell in cells)}{meanings[0].field}"
-            passage.add(first, last, None, "unsupported", meanings[0].form, reason)
-
-    def _introduced_as(self, scene: Scene, place: Place) -> Record | None:
-        """The other cell whose header leads up to a value, as in "a customer rating of £20-25"."""
-        passage, end = scene.passage, place.first - 1
-        if passage.word(end) not in ("of", "is", ":"):
-            return None
-        has_digits = any(word[0].isdecimal() for word in passage.words[place.first : place.last])
-        spec = self._schema.fields.get(place.meanings[0].field)
-        if not has_digits and (spec is None or spec.kind != "category"):  # "the price range of Aromi is high"
-            return None
-        for name, cell in scene.rows.cells[""].items():
-            header = header_words(name)
-            # "The food is cheap" is no mistake, so a header of one word counts only among numbers.
-            is_numeric = has_digits and any(map(str.isdecimal, cell.value))
-            wanted = header[-1:] if is_numeric else header if len(header) > 1 else ()
-            if wanted and tuple(passage.words[max(end - len(wanted), 0) : end]) == wanted:
-                is_own = any(m.field == name or wanted[-1] in header_words(m.field) for m in place.meanings)
-                return None if is_own else cell
-        return None
-
-    def _is_list(self, cell: Record) -> bool:
-        """A list does not rule out the items that it lacks."""
-        return cell.field in self._schema.fields and self._schema.fields[cell.field].kind == "list"
-
-    def _cued(self, passage: Passage, place: Place) -> list[Meaning]:
-        """Of "high" as a price and "high" as a rating, the one whose field is named nearest."""
-        for distance in _CUE_DISTANCES:
-            index = place.last - 1 + distance if distance > 0 else place.first + distance
-            between = passage.words[place.last : index] if distance > 0 else passage.words[max(index, 0) : place.first]
-            if {",", ".", "and", "but", "with"}.isdisjoint(between) and (word := stem(passage.word(index))):
-                fields = self._schema.fields
-                if cued := [m for m in place.meanings if word in cue_stems(m.field, fields.get(m.field))]:
-                    return cued
-        return place.meanings
-
-    def _negator(self, passage: Passage, first: int, meaning: Meaning) -> int | None:
-        """The word that denies the phrase at `first`: a few words before a flag, or just before a category."""
-        if NEGATORS.isdisjoint(passage.words[max(first - _NEGATION_REACH, 0) : first]):
-            return None
-        spec = self._schema.fields.get(meaning.field)
-        is_flag = parse_flag(meaning.value) is not None
-        if passage.words[first] in NEGATORS or not (is_flag or (spec and spec.kind in ("category", "list"))):
-            return None
-        for index in range(first - 1, -1, -1):
-            word = passage.words[index]
-            if passage.taken[index] or not word.isalpha() or word in ("and", "only", "just") or word in CLAUSE_OPENERS:
-                return None
-            if word in NEGATORS:
-                return index
-            if not is_flag and word not in INTENSIFIERS:
-                return None
-        return None
-
 
 def _flag_phrase(header: str) -> Words:
     """What a yes/no column says when it is yes: "wifi" for has_wifi, "pets" for pets_allowed."""
     words = tuple(word for word in header_words(header) if word.isalnum())
     words = words[1:] if len(words) > 1 and words[0] in _FLAG_PREFIXES else words
-    return words[:-1] if len(words) > 1 and words[-1] in _FLAG_SUFFIXES else words
+    return words[:-1] if len(words) > 1 and words[-1] in AVAILABLE else words
 
 
 def _is_telling(value: str) -> bool:
@@ -276,19 +179,3 @@ def _fits(passage: Passage, first: int, meaning: Meaning) -> bool:
         )
     is_bare_name = meaning.form == "part" and words_of(meaning.value)[1:] == (word,) and meaning.value.istitle()
     return not (is_bare_name and passage.has_capitals and token.text.islower())
-
-
-def _cell(meaning: Meaning, rows: list[dict[str, Record]]) -> Record | None:
-    """The cell that a phrase is about: one that agrees with it if a row in reach has one, or else the nearest."""
-    cells = [row[meaning.field] for row in rows if meaning.field in row]
-    if meaning.record and (not cells or any(cell.entity == meaning.record.entity for cell in cells)):
-        return meaning.record
-    return next((cell for cell in cells if _agrees(meaning, cell)), cells[0] if cells else None)
-
-
-def _agrees(meaning: Meaning, cell: Record) -> bool:
-    if meaning.value == cell.value:
-        return True
-    if (flag := parse_flag(meaning.value)) is not None:
-        return flag is parse_flag(cell.value)
-    return words_of(meaning.value) in map(words_of, {cell.value, *list_items(cell.value)})

@@ -11,7 +11,7 @@ from tabscribe.grounding.aliases import Aliases
 from tabscribe.grounding.passage import words_of
 from tabscribe.grounding.specs import FieldSpec, RowSpec
 from tabscribe.grounding.spelling import Headers
-from tabscribe.table import Record
+from tabscribe.table import DERIVED, Record
 from tabscribe.values import field_key
 
 _TOTALS = frozenset({"total", "totals"})
@@ -27,7 +27,7 @@ class Regrouper:
 
     def arrange(self, records: Sequence[Record]) -> list[Record]:
         layout: Layout = {}
-        for record in records:
+        for record in self._name_unnamed_rows(records):
             layout.setdefault(record.entity, []).append(record)
         kinds = {entity: self._exact_kind(row) for entity, row in layout.items() if entity}
         if all(kinds.values()) and self._is_arranged(layout, kinds):
@@ -38,6 +38,23 @@ class Regrouper:
         for entity, row in layout.items():
             kinds[entity] = kinds.get(entity) or (self._likeliest_kind(row) if entity else "")
         return self._place(layout, kinds)
+
+    def _name_unnamed_rows(self, records: Sequence[Record]) -> list[Record]:
+        """A row with no name that says which group it is about holds that group's totals."""
+        unnamed: list[dict[str, int]] = []  # each such row's fields, with the positions of their cells
+        for position, cell in enumerate(records):
+            if not cell.entity:
+                if not unnamed or cell.field in unnamed[-1] or records[position - 1].entity:
+                    unnamed.append({})
+                unnamed[-1][cell.field] = position
+        named = list(records)
+        for row in unnamed if len(unnamed) > 1 else ():
+            cells = [records[position] for position in row.values()]
+            links = [c for c in cells for k, spec in self._kinds.items() if self._headers.field(c, k) == spec.by]
+            for position in row.values() if links else ():
+                cell, name = records[position], f"{links[0].value} total"
+                named[position] = cell._replace(entity=name, value=name if self._is_total(cell.value) else cell.value)
+        return named
 
     def _exact_kind(self, row: list[Record]) -> str:
         """The kind of a row all of whose known headers are already the fields of that kind."""
@@ -71,8 +88,8 @@ class Regrouper:
         unlinked = [entity for entity in layout if entity and entity not in links]
         for entities in members.values():
             label = links[entities[0]].value
-            head = self._head(layout, label, entities, unlinked, kind, spec.within)
-            name = label if head is None or self._is_total(head, spec.within) else head
+            head = self._head(layout, label, entities, unlinked, spec.within)
+            name = label if head is None or self._is_total(head) else head
             row = [cell for cell in layout.pop(head, []) if cell != links.get(head)] if head else []
             row = [cell._replace(entity=name, value=name if cell.value == head else cell.value) for cell in row]
             layout.setdefault(name, []).extend(row)
@@ -82,27 +99,21 @@ class Regrouper:
                     kinds[entity] = kind
                     layout[entity] = [c._replace(value=name) if c == links[entity] else c for c in layout[entity]]
 
-    def _head(
-        self, layout: Layout, label: str, linked: list[str], unlinked: list[str], kind: str, within: str
-    ) -> str | None:
+    def _head(self, layout: Layout, label: str, linked: list[str], unlinked: list[str], within: str) -> str | None:
         """The row that is about the group itself: by its name, or as the only one that fills a group's field."""
         names = {field_key(name) for name in (label, *self._aliases.of(label))}
         rows = [entity for entity in (*linked, *unlinked) if entity in layout]
         named = [entity for entity in rows if field_key(entity) in names]
-        totals = [entity for entity in linked if self._is_total(entity, within)]
-        own_fields = [
-            entity
-            for entity in rows
-            if any((found := self._headers.meanings(c)) and found.keys() == {within} for c in layout[entity])
-        ]
+        totals = [entity for entity in linked if self._is_total(entity)]
+        own_fields = [e for e in linked if any(self._headers.meanings(cell).keys() == {within} for cell in layout[e])]
         partly = [entity for entity in rows if set(words_of(label)) < set(words_of(entity))]
-        for found in (named, totals, [entity for entity in own_fields if entity in linked], partly):
+        for found in (named, totals, own_fields, partly):
             if len(found) == 1 and (len(linked) > 1 or found != linked or found is named):
                 return found[0]
         return None
 
-    def _is_total(self, entity: str, kind: str) -> bool:
-        return field_key(entity) == field_key(kind) or not _TOTALS.isdisjoint(words_of(entity))
+    def _is_total(self, entity: str) -> bool:
+        return field_key(entity) in map(field_key, self._kinds) or not _TOTALS.isdisjoint(words_of(entity))
 
     def _place(self, layout: Layout, kinds: Mapping[str, str]) -> list[Record]:
         """Rename each cell, and move it to its group's row or the table's if that is where its field belongs."""
@@ -129,4 +140,10 @@ class Regrouper:
                     stays[cell.entity].append(cell)
             elif not there:
                 stays[entity].append(cells[0]._replace(entity=entity, field=name))
+        for entity, row in stays.items():
+            if entity and not row:  # a row exists only through its cells
+                row += [
+                    Record(entity, name, entity, DERIVED)
+                    for name in self._kinds.get(kinds[entity], RowSpec()).names[:1]
+                ]
         return [cell for row in stays.values() for cell in row]

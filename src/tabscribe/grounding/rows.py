@@ -76,8 +76,8 @@ class Rows:
     def cell(self, entity: str, name: str, setting: Setting = NO_SETTING) -> Record | None:
         if name not in self._fields and "." in name:
             prefix, name = name.split(".", 1)
-            related = {"group": self.group.get, "other": self.other}.get(prefix)
-            row = related(entity) if related else setting.rows.get(prefix)
+            row = self.other(entity) if prefix == "other" else setting.rows.get(prefix)
+            row = self.group.get(entity) if prefix == "group" else row
             return None if row is None else self.cell(row, name, setting)
         name = setting.fields.get(name, name)
         return self.cells[entity].get(name) or self.cells.get("", {}).get(name)

@@ -9,6 +9,7 @@ from typing import Any
 
 from tabscribe.errors import DataError
 from tabscribe.grounding.aliases import Aliases
+from tabscribe.grounding.cells import is_bare_number
 from tabscribe.grounding.prepare import Preparer
 from tabscribe.grounding.rows import kind_of
 from tabscribe.grounding.schema_file import from_data, to_data
@@ -45,9 +46,10 @@ class Schema:
         return self._preparer.prepare(table)
 
     def known_share(self, prepared: Table) -> float:
-        """The share of a table's own fields that this schema knows."""
-        given = {record.field for record in prepared.records if record.info != DERIVED}
-        return len(given & self.fields.keys()) / max(len(given), 1)
+        """The share of a table's own fields that this schema knows. An "area" of 120 is not a known category."""
+        given = {cell.field: cell.value for cell in prepared.records if cell.info != DERIVED}
+        known = sum(name in self.fields and _could_hold(self.fields[name], value) for name, value in given.items())
+        return known / max(len(given), 1)
 
     def kind_of(self, row: Iterable[str]) -> str:
         """The kind of a prepared row that has these fields, or "" if it is of no known kind."""
@@ -89,3 +91,8 @@ class Schema:
                 f"{path}: the schema is not valid JSON ({error}). Mend it, and save it as UTF-8."
             ) from error
         return cls.from_dict(data, str(path))
+
+
+def _could_hold(spec: FieldSpec, value: str) -> bool:
+    is_closed = spec.kind == "category" and bool(spec.values)
+    return not (is_closed and is_bare_number(value)) or any(char.isdecimal() for known in spec.values for char in known)

@@ -6,7 +6,7 @@ from typing import Literal
 
 Kind = Literal["name", "category", "flag", "number", "date", "list", "text"]
 Operation = Literal[
-    "sum", "difference", "gap", "percent", "total", "count", "rank", "weekday", "label", "copy", "number",
+    "sum", "difference", "gap", "percent", "total", "count", "rank", "weekday", "label", "number",
     "name", "name_start", "name_end",
 ]  # fmt: skip
 Among = Literal["table", "group", "rest"]  # "rest" is those of the group that the text has not named yet
@@ -107,7 +107,7 @@ class Claim:
     say: tuple[str, ...]
     row: str = ""
     when: tuple[Condition, ...]
-    means: str = ""  # for messages: "won the game"
+    means: str = ""  # for messages: "the team won the game"
     any: bool = False  # one condition is enough
     soft: bool = False  # where the conditions fail it is unsupported, not contradicted
     fixed: bool = False  # no context changes what it claims

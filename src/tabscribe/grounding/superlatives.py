@@ -31,4 +31,4 @@ def judge_superlatives(scene: Scene, amounts: Amounts) -> None:
         if holder := next((amount for amount in claimed if amount.number == best.number), None):
             passage.add(index, index + 1, holder.cell, "supported", "claim")
         else:
-            passage.add(index, index + 1, best.cell, "contradicted", "claim", f"{word} of all")
+            passage.add(index, index + 1, best.cell, "contradicted", "claim", f"that is the {word}")

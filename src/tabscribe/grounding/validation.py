@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _MANY = 99
 _INPUTS = {  # the fewest and the most fields that each operation takes
     "sum": (2, _MANY), "difference": (2, _MANY), "gap": (2, 2), "percent": (2, 2), "total": (1, _MANY),
-    "count": (0, _MANY), "rank": (1, 1), "weekday": (1, 1), "label": (0, 0), "copy": (1, 1), "number": (1, 1),
+    "count": (0, _MANY), "rank": (1, 1), "weekday": (1, 1), "label": (0, 0), "number": (1, 1),
     "name": (0, 0), "name_start": (0, 1), "name_end": (0, 1),
 }  # fmt: skip
 
