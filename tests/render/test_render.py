@@ -49,7 +49,7 @@ def result_full_of(word):
 
 def test_markup_changes_no_element_or_attribute_of_a_page():
     plain, marked_up = (
-        Parsed("".join(html.page([(word, result_full_of(word))], word))) for word in ("plain text", MARKUP)
+        Parsed("".join(html.page([(word, result_full_of(word))], word))) for word in ("x" * len(MARKUP), MARKUP)
     )
     assert marked_up.shape == plain.shape
     assert MARKUP * 3 in marked_up.text

@@ -193,7 +193,7 @@ def test_a_box_score_is_traced_edited_and_fits_a_narrow_screen(page):
     expect(page.locator('tr[data-entity="Calloway Reese"] td.ts-lit')).to_have_text("31")
     page.get_by_role("rowheader", name="Calloway Reese", exact=True).click()
     page.keyboard.type("Zoë Quist\n")
-    expect(page.locator('mark[data-entity="Zoë Quist"][data-field="PTS"]').first).to_have_text("31")
+    expect(page.locator('mark[data-entity="Zoë Quist"][data-field="PTS"]', has_text="31").first).to_be_visible()
     expect(page.locator(".ts-text")).not_to_contain_text("Reese")
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -9,13 +9,12 @@ from tabscribe.table import Record, Table
 from tabscribe.web.messages import PageTable, PageTables
 from tabscribe.writer import Writer
 
-_FILES = ("restaurants.json", "basketball.json")
-
 
 def examples_for(writer: Writer) -> list[PageTables]:
     """The shipped examples that the writer's models fit. For any other model, a row of its own fields to fill in."""
     folders = [writer.folder] if writer.folder else bundled()
-    shipped = [json.loads((files(__package__) / "examples" / name).read_bytes()) for name in _FILES]
+    found = sorted((files(__package__) / "examples").iterdir(), key=lambda file: file.name)
+    shipped = [json.loads(file.read_bytes()) for file in found if file.name.endswith(".json")]
     fitting = [data for data in shipped if any(_fits(folder, _table(data["tables"][0])) for folder in folders)]
     to_write = [_example(data["title"], data["tables"], with_texts=False) for data in fitting]
     to_check = [
