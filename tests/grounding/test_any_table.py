@@ -117,6 +117,16 @@ def test_numbers_belong_to_the_row_that_is_named(text, expected, faults):
     assert faults(CHECKER, text, SALES) == expected
 
 
+def test_names_made_from_cells_are_traced(faults):
+    cells = {"born in": "Brazil", "lives in": "United States", "coach": "B.M. Reddy"}
+    table = Table(tuple(Record("Jo Lee (runner)", *cell) for cell in cells.items()))
+    assert faults(CHECKER, "Jo Lee is Brazilian, and lives in the U.S. with B M Reddy.", table) == []
+    assert faults(CHECKER, "Jo Lee is Peruvian, and lives in the UK.", table) == [
+        ("Peruvian", "unsupported"),
+        ("UK", "unsupported"),
+    ]
+
+
 def test_another_name_at_the_head_of_a_text_is_found(faults):
     table = Table.of({"name": "Blue Heron", "food": "Thai"})
     assert faults(CHECKER, "Aromi is a Thai place.", table) == [("Aromi", "unsupported")]

@@ -40,7 +40,12 @@ def test_a_domain_of_many_rows_is_all_data(faults):
     runner = {"kind": "number", "row": "runner"}
     race = {
         "rows": {"runner": {"pronouns": ["she"]}},
-        "fields": {"laps": runner, "early laps": runner, "place": runner, "status": {"kind": "category", "row": "runner"}},
+        "fields": {
+            "laps": runner,
+            "early laps": runner,
+            "place": runner,
+            "status": {"kind": "category", "row": "runner"},
+        },
         "derived": [{"field": "place", "op": "rank", "of": "laps"}],
         "patterns": [{"say": ["{laps} laps", "came {place}th"]}],
         "contexts": [{"say": "by noon", "fields": {"laps": "early laps"}}, {"say": "last year"}],

@@ -14,7 +14,7 @@ from tabscribe.grounding.domain import Domain
 from tabscribe.grounding.names import unknown_names
 from tabscribe.grounding.naming import Naming
 from tabscribe.grounding.numerals import find_numerals
-from tabscribe.grounding.parts import Parts
+from tabscribe.grounding.parts import Parts, is_long_name
 from tabscribe.grounding.passage import Mention, Passage
 from tabscribe.grounding.phrases import PhraseFinder, Place
 from tabscribe.grounding.rows import Rows
@@ -22,7 +22,7 @@ from tabscribe.grounding.scene import Scene
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.superlatives import SIGNS, judge_superlatives
 from tabscribe.grounding.value_judge import ValueJudge
-from tabscribe.table import Table
+from tabscribe.table import Record, Table
 
 __all__ = ["Aligner", "Mention"]
 
@@ -37,8 +37,13 @@ class _Index:
         worded = [cell for cell in table.records if not cell.value.isdecimal()]
         self.has_counts = len(worded) < len(table.records)  # "a" or "no" can state only a plain whole number
         self.phrases = phrases.index(worded)
-        self.parts = Parts(schema, worded)
+        self.parts = Parts(schema, worded + self._long_names())
         self.dates = Dates(worded)
+
+    def _long_names(self) -> list[Record]:
+        """A row of no known kind may be named by any part of a long name, such as a title or an institution's."""
+        long = (row for row in self.rows.of_kind.get("", ()) if is_long_name(row))
+        return [self.rows.name_cells(row)[0] for row in long] if self.naming else []
 
     @cached_property
     def amounts(self) -> Amounts:
@@ -63,7 +68,7 @@ class Aligner:
         places, outsiders = self._phrases.find(passage, index.phrases, index.naming)
         dates = index.dates.find(passage)
         index.parts.find(passage)
-        strangers = unknown_names(passage, table, outsiders)
+        strangers = [run for run in unknown_names(passage, table, outsiders) if not index.parts.derive(passage, *run)]
         for first, last in strangers:
             passage.add(first, last, None, "unsupported", "value")
         scene = Scene(passage, index.rows, Cast(passage, index.rows, _actors(passage, index.naming, places, strangers)))

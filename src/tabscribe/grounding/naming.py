@@ -56,6 +56,9 @@ class Naming:
                 yield words_of(row[name].value), Name(_SHORT, entity, "part")
         for alias in self._schema.names.of(entity):
             yield words_of(alias), Name(_SHORT, entity, "alias")
+        if "(" in words[1:]:  # "Jo Lee (footballer)"
+            words = words[: words.index("(", 1)]
+            yield words, Name(_FULL, entity, "part")
         if len(words) > 1 and words[0] in ARTICLES:
             yield words[1:], Name(_FULL, entity, "part")
         elif len(spec.names) < 2 and 1 < len(words) < _MAX_NAME_WORDS:
@@ -144,7 +147,7 @@ class Naming:
 @lru_cache(maxsize=4096)
 def _personal_names(entity: str) -> list[tuple[Words, Name]]:
     """For "J.R. van Dyke Jr.": "van Dyke", "Dyke", "JR van Dyke", "J. van Dyke" and so on, and the first name."""
-    parts = entity.replace(",", " , ").split()
+    parts = entity.partition(" (")[0].replace(",", " , ").split()
     while len(parts) > 2 and (parts[-1] == "," or NAME_SUFFIXES.intersection(words_of(parts[-1]))):
         parts = parts[:-1]
     if parts[1:2] == [","] and parts[2:]:  # "Smith, Jo"

@@ -14,6 +14,8 @@ from tabscribe.grounding.schema import Schema
 from tabscribe.table import Record
 
 _MAX_PLACES = 16  # of one word in the cells; more would make a long text against a long cell quadratic
+_MAX_SOURCES = 100
+_ENDINGS = frozenset({"s", "n", "an", "ian", "ese", "ish"})
 _MIN_LETTERS = 4
 _MAX_NAME_WORDS = 7
 
@@ -44,7 +46,11 @@ class Parts:
 
     def _has_parts(self, cell: Record) -> bool:
         spec = self._schema.fields.get(cell.field)
-        if cell.value == cell.entity or is_bare_number(cell.value) or cell.value[0] in "-−":
+        if (
+            (cell.value == cell.entity and not is_long_name(cell.value))
+            or is_bare_number(cell.value)
+            or cell.value[0] in "-−"
+        ):
             return False
         is_row_name = spec and spec.row and spec.kind == "name"
         return spec is None or (spec.quoted and spec.kind not in ("flag", "date", "number") and not is_row_name)
@@ -66,6 +72,17 @@ class Parts:
             start, end = _altered_name(passage, first, first + length, place)
             passage.add(start, end, place.cell, "supported" if end - start == length else "contradicted", "part")
 
+    def derive(self, passage: Passage, first: int, last: int) -> bool:
+        """Add a name that is made from a cell, as "Brazilian" is from Brazil and "US" from United States."""
+        word = passage.words[first]
+        for cell in self._cells[:_MAX_SOURCES] if last - first == 1 else ():
+            words = [own for own in words_of(cell.value) if own not in FUNCTION_WORDS]
+            is_acronym = passage.typed_words[first].isupper() and len(word) > 1 and word == "".join(w[0] for w in words)
+            if is_acronym or (len(words) == 1 and _are_akin(word, words[0])):
+                passage.add(first, last, cell, "supported", "alias")
+                return True
+        return False
+
     def holding(self, passage: Passage, first: int, last: int) -> Record | None:
         """The description or list in which these words stand, even though they are also some other value."""
         wanted = tuple(passage.words[first:last])
@@ -80,12 +97,22 @@ class Parts:
         return not is_number_word(word) and (is_name or (self._is_loose(cell) and len(word) >= _MIN_LETTERS))
 
 
+def is_long_name(name: str) -> bool:
+    return name.count(" ") > 2 or "(" in name
+
+
+def _are_akin(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return len(short) > _MIN_LETTERS and long.startswith(short) and long[len(short) :] in _ENDINGS
+
+
 def _run_length(passage: Passage, first: int, place: _Place) -> int:
     """How many words agree, up to the last that is more than punctuation or a function word."""
     length = 1
     for offset in range(1, min(len(place.words) - place.at, len(passage.words) - first)):
         word = place.words[place.at + offset]
-        if passage.words[first + offset] != word or passage.taken[first + offset]:
+        said = passage.words[first + offset]
+        if passage.taken[first + offset] or not (said == word or _are_akin(said, word)):
             break
         if word.isalnum() and word not in FUNCTION_WORDS:
             length = offset + 1

@@ -17,8 +17,8 @@ Words = tuple[str, ...]
 _HYPHENS = "-‐‑–−_"
 _HYPHEN = re.compile(f"[{_HYPHENS}]")
 _PLAIN_MARKS = str.maketrans("’‘ʼ`“”łđøı", "''''\"\"ldoi")
-_INITIALS = re.compile(r"\b(?:[A-Z](?:\. ?[A-Z]\b(?!['’]\w\w))+|[a-z](?:\.[a-z]\b)+)(?: ?\.)?")
-_LONE_LETTER = re.compile(r"\.(?<![A-Za-z]{2}\.) ?[A-Za-z]\b")  # a quick test for those
+_INITIALS = re.compile(r"\b(?:[A-Z](?:\. ?[A-Z]\b(?!['’]\w\w))+|[B-HJ-Z](?: [B-HJ-Z]\b)+|[a-z](?:\.[a-z]\b)+)(?: ?\.)?")
+_LONE_LETTER = re.compile(r"[. ][A-Z]\b|\.[a-z]\b")  # a quick test for those
 _BEFORE_NOT = {"can": "can", "ca": "can", "won": "will", "wo": "will"}
 
 
@@ -54,7 +54,7 @@ class Passage:
         self.mentions: list[Mention] = []
 
     def _join_initials(self, matches: list[re.Match[str]]) -> None:
-        """ "J.R.", "J. R." and "JR" are one word. Where its last stop also ends the sentence, an empty stop follows."""
+        """ "J.R.", "J R" and "JR" are one word. Where its last stop also ends the sentence, an empty stop follows."""
         tokens, done = [], 0
         for match in matches:
             first, last = self.covering(*match.span())
