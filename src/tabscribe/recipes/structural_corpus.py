@@ -18,10 +18,8 @@ from tabscribe.generators.structural_words import Sources, split
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.vocabulary import END, PAD, SPECIALS, UNKNOWN, Vocabulary
 from tabscribe.table import Example
-from tabscribe.text import to_prose
+from tabscribe.text import prose_texts
 from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
-
-TOKENISED = ("rotowire", "wikibio")
 
 
 class _Numbering(dict[str, int]):
@@ -51,11 +49,11 @@ class Corpus:
             self._add(example, schema)
 
     def _add(self, example: Example, schema: Schema) -> None:
-        self.is_tokenised = example.dataset in TOKENISED
+        self.is_tokenised = example.is_tokenised
         cells = self._limits.cells(schema.prepare(example.table), self.is_tokenised)
         if not cells:
             return
-        texts = [split(to_prose(text) if self.is_tokenised else text) for text in example.texts]
+        texts = [split(text)[: self._max_tokens] for text in prose_texts(example)]
         cell_words = [cell.words for cell in cells]
         sources = Sources(cell_words if self._copies else [])
         for text in texts:

@@ -5,7 +5,7 @@ import json
 import logging
 import multiprocessing
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -94,6 +94,10 @@ class Study:
                 for future in futures:
                     results.append(future.result())
                     log.info("Finished %d of %d.", len(results), len(futures))
+            except BrokenProcessPool as error:
+                raise SettingsError(
+                    "One of the study's processes was killed, perhaps for lack of memory. Repeat with fewer --jobs."
+                ) from error
             finally:
                 pool.shutdown(cancel_futures=True)
         return results

@@ -27,7 +27,8 @@ _MODELS: dict[str, dict[str, Any]] = {  # the slowest first, so that it does not
     "no-horizontal": {"horizontal": False},
     "no-hierarchical": {"hierarchical": False},
 }
-_SMALL = {"steps": 1500, "embedding": 64, "width": 128, "learning_rate": 3e-3, "schedule": "decay", "validations": 2}
+_SMALL = {"embedding": 64, "width": 128, "dropout": 0.2}
+_SMALL_TRAINING = {"steps": 3000, "learning_rate": 4e-3, "schedule": "decay", "validations": 3}
 _SHUFFLED = {"proposed": "with skip connections", "no-skip": "without skip connections"}
 _SHUFFLES = 5
 _SAMPLES = 3
@@ -93,7 +94,7 @@ def _outcome(study: Study, data: _Data, model: str, seed: int) -> dict[str, Any]
 
 def _measure(study: Study, data: _Data, model: str, seed: int, name: str) -> dict[str, Any]:
     train, valid, test = _paths(study, data)
-    settings = {**(_SMALL if study.small else {}), **_MODELS[model], "seed": seed}
+    settings = {**(_SMALL | _SMALL_TRAINING if study.small else {}), **_MODELS[model], "seed": seed}
     writer = study.model(name, train, recipe="structural", valid=valid, settings=settings)
     generator = cast(StructuralGenerator, writer.generator)
     examples = _test_set(test)
@@ -137,7 +138,7 @@ def _budget(data: _Data, outcome: dict[str, Any]) -> str:
         f"{data.title}: every model had {run['steps']:,} steps of up to {run['settings']['training.batch_size']} "
         f"texts, from {run['texts']:,} training texts. The paper had up to 120,000 steps of 32 or 64."
     )
-    if run["texts"] < paper.TRAINING_TEXTS[data.name]:
+    if run["texts"] < 0.9 * paper.TRAINING_TEXTS[data.name]:  # reading leaves out a few empty ones
         return f"{line} **This is only a sample of the data set: its scores cannot be compared with the paper's.**"
     return line
 
