@@ -187,7 +187,7 @@ class _Judge:
         is_each = not _EACH.isdisjoint(self._clause_words(numerals[0]))
         if is_each and scene.passage.word(numerals[0].first - 1) != "combined":
             return min(readings, key=lambda reading: reading.agreed)
-        totals = [sum((scene.rows.number(row, name) or 0 for row in rows), Decimal()) for name in names]
+        totals = [sum((scene.rows.number(row, name) or Decimal() for row in rows), Decimal()) for name in names]
         cells = [Record(" + ".join(rows), name, str(total), DERIVED) for name, total in zip(names, totals, strict=True)]
         return Reading([*cells], [fit(scene.passage, *pair) for pair in zip(numerals, totals, strict=True)])
 
