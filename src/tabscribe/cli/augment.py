@@ -3,7 +3,7 @@
 import argparse
 
 from tabscribe.cli.inputs import add_input_arguments, read_options
-from tabscribe.cli.train import setting
+from tabscribe.cli.train import add_settings_argument
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,13 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--min-relations", metavar="N", type=int, help="select texts with N facts or more (default: about two thirds)"
     )
     parser.add_argument("--valid", metavar="TABLES", help="examples to validate on (default: a tenth is held out)")
-    parser.add_argument(
-        "--set",
-        metavar="KEY=VALUE",
-        type=setting,
-        action="append",
-        default=[],
-        help="change a setting, such as steps=500 (default: a tenth of the model's); repeat for more",
+    add_settings_argument(
+        parser, "change a setting, such as steps=500 (default: a tenth of the model's); repeat for more"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace a model, or a different unfinished run")
 

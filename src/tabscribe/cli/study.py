@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tabscribe.cli.train import setting
+from tabscribe.cli.train import add_settings_argument
 from tabscribe.recipes.studies import STUDIES
 
 
@@ -15,14 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seeds", metavar="N", type=int, default=1, help="train each model N times, for deviations")
     parser.add_argument("--small", action="store_true", help="a size that a CPU can train, in place of the paper's")
     parser.add_argument("--jobs", metavar="N", type=int, default=1, help="train up to N models at once")
-    parser.add_argument(
-        "--set",
-        metavar="KEY=VALUE",
-        type=setting,
-        action="append",
-        default=[],
-        help="change a setting of every model, such as batch_size=32; repeat for more",
-    )
+    add_settings_argument(parser, "change a setting of every model, such as batch_size=32; repeat for more")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -25,13 +25,13 @@ class ForbidPerTable(Constraint):
     """Never write what a table rules out. is_forbidden: (batch, n), for the `n` symbols from `first` on."""
 
     def __init__(self, is_forbidden: Tensor, first: int = 0) -> None:
-        self.is_forbidden, self.first = is_forbidden[:, None], first
+        self.bias, self.first = torch.where(is_forbidden[:, None], -math.inf, 0.0), first
 
     def restrict(self, log_probs: Tensor, history: Tensor) -> None:
-        log_probs.narrow(-1, self.first, self.is_forbidden.shape[-1]).masked_fill_(self.is_forbidden, -math.inf)
+        log_probs.narrow(-1, self.first, self.bias.shape[-1]).add_(self.bias)
 
     def keep(self, tables: Tensor) -> None:
-        self.is_forbidden = self.is_forbidden[tables]
+        self.bias = self.bias[tables]
 
 
 class MinLength(Constraint):

@@ -7,7 +7,6 @@ and a cell that has been said is closed to all others.
 
 import heapq
 import itertools
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
@@ -24,7 +23,7 @@ Floats = NDArray[np.float32]
 _ROLES: tuple[Role, ...] = get_args(Role)
 _CLOSED = -1e4  # the worth of a cell that is empty, excluded or already said
 _REQUIRED = 10.0
-_REUSE = 1.0  # what a frame loses of its log-frequency each time that a report uses it
+_AGAIN = 0.3  # what it costs to go back to a row, so that its cells come in one sentence and not in scraps
 _MAX_TIED = 3  # best rows that must all be covered
 _PARAGRAPH = 5  # sentences
 
@@ -48,25 +47,30 @@ class Wishes:
 class _Frames:
     """One kind of row's frames, as arrays."""
 
-    def __init__(self, frames: Sequence[Frame], fields: Sequence[str]) -> None:
+    def __init__(self, frames: Sequence[Frame], habits: Habits, config: ReportConfig) -> None:
         self.frames = frames
         parts: list[Part] = sorted({part for frame in frames for part in frame.parts})
         self.roles = np.array([_ROLES.index(role) for role, _ in parts])
-        self.fields = np.array([fields.index(name) for _, name in parts])
+        self.fields = np.array([habits.fields.index(name) for _, name in parts])
         self.holds = np.array([[part in frame.parts for part in parts] for frame in frames], dtype=np.float32)
+        self.sizes = self.holds.sum(axis=1)
         self.has_rival = np.array([any(role == "rival" for role, _ in frame.parts) for frame in frames])
-        counts = np.array([(frame.opening, frame.new, frame.again) for frame in frames], dtype=np.float32).T
-        counts[1:] += 0.05 * counts[1:].sum(axis=0) + 0.01  # a frame may stray from its usual place
-        counts[0] += 0.01
-        opening, new, again = np.log(counts / counts.max(axis=1, keepdims=True).clip(min=0.1 * counts.max()))
-        self.log_frequency: dict[Place, Floats] = {"opening": opening, "new": new, "again": again}
+        opening, new, again, words = np.array([frame[1:] for frame in frames], dtype=np.float32).T
+        n_openings = sum(frame.opening for kind in habits.kinds.values() for frame in kind.frames)
+        stray, most = 0.05 * (new + again) + 0.01, max(new.max(), again.max(), 1)  # a frame may leave its usual place
+        wordy = config.wordiness * (words - habits.words_per_cell * self.sizes)
+        self.bonus: dict[Place, Floats] = {
+            "opening": np.where(opening > n_openings / 100, config.convention * np.log1p(opening), _CLOSED),
+            "new": config.convention * np.log((new + stray) / most) + wordy,
+            "again": config.convention * np.log((again + stray) / most) + wordy,
+        }
 
 
 class Planner:
     def __init__(self, habits: Habits, config: ReportConfig) -> None:
         self.habits, self.config = habits, config
         self.columns = {name: index for index, name in enumerate(habits.fields)}
-        self.frames = {name: _Frames(kind.frames, habits.fields) for name, kind in habits.kinds.items() if kind.frames}
+        self.frames = {name: _Frames(kind.frames, habits, config) for name, kind in habits.kinds.items() if kind.frames}
 
     def essentials(self, layout: Layout) -> list[Record]:
         """What every report states: the measure of each kind's best rows, and of both rows where there are two."""
@@ -111,9 +115,9 @@ class _Draft:
         self.index = {row: number for number, row in enumerate(self.rows)}
         self.length = wishes.length or planner.config.length or planner.habits.length
         self.statements: list[Statement] = []
-        self.sentences_on: Counter[str] = Counter()
-        self.uses = {kind: np.zeros(len(frames.frames), np.float32) for kind, frames in planner.frames.items()}
-        self.worth, self.bar = self._worth()
+        self.told: set[str] = set()
+        self.worth, bar = self._worth()
+        self.least_worth = (0 if wishes.length else planner.config.least_chance) - bar
         self.casts = self._casts()
 
     def _worth(self) -> tuple[Floats, float]:
@@ -124,7 +128,6 @@ class _Draft:
         chances = np.sort(self.ratings.chances[is_open])[::-1]
         room = int(self.length / self.planner.habits.words_per_cell)
         bar = float(chances[room]) if room < len(chances) else 0.0
-        bar = bar if self.wishes.length else max(bar, self.planner.config.least_chance)
         worth = self.ratings.chances - bar
         worth[self._places(self.wishes.required)] = _REQUIRED
         worth[~is_open] = _CLOSED
@@ -142,14 +145,14 @@ class _Draft:
         for number in np.argsort(-best, kind="stable")[::-1].tolist():
             row = self.rows[number]
             key = self.layout.kind_of(row), self.layout.group.get(row)
-            if key[0] in self.planner.frames and best[number] > -self.bar / 2:
+            if key[0] in self.planner.frames and best[number] >= self.least_worth:
                 casts[number] = self.layout.cast(row, later.get(key))
                 later[key] = row
         return casts
 
     def fill(self) -> None:
         """A gain only ever falls, so a row need be scored again only when it comes to the top of the heap."""
-        openings = [choice for row in self.casts if (choice := self._best(row, "opening", counts_required=False))]
+        openings = [choice for row in self.casts if (choice := self._best(row, is_opening=True))]
         words = self._take(min(openings)) if openings else 0.0
         heap = sorted(choice for row in self.casts if (choice := self._best(row)))
         while heap:
@@ -165,17 +168,24 @@ class _Draft:
     def _frames(self, row: int) -> _Frames:
         return self.planner.frames[self.layout.kind_of(self.rows[row])]
 
-    def _best(self, row: int, place: Place | None = None, counts_required: bool = True) -> _Choice | None:
+    def _gains(self, row: int, is_opening: bool) -> Floats:
         name, frames, cast = self.rows[row], self._frames(row), self.casts[row]
-        kind = self.layout.kind_of(name)
         owners = np.array([self.index[cast[role]] if role in cast else -1 for role in _ROLES])
         worth = self.worth[owners[frames.roles], frames.fields]
-        gains = frames.holds @ (worth if counts_required else worth.clip(max=1))
-        gains[gains < -self.bar * frames.holds.sum(axis=1) / 2] = _CLOSED  # its cells hardly matter
-        usual = frames.log_frequency[place or ("again" if self.sentences_on[name] else "new")]
-        gains += self.planner.config.convention * (usual - _REUSE * self.uses[kind])
-        if "rival" in cast and self.planner.habits.kinds[kind].leader(self.layout, name) != name:
-            gains[frames.has_rival] = _CLOSED
+        gains: Floats = frames.holds @ (worth.clip(max=1) if is_opening else worth)  # a wish does not make an opening
+        gains[gains < self.least_worth * frames.sizes] = _CLOSED
+        gains += frames.bonus["opening" if is_opening else "again" if name in self.told else "new"]
+        if "rival" not in cast:
+            gains -= _AGAIN * (name in self.told)
+        elif max(self.layout.peers(name, "table"), key=self._merit) != name:
+            gains[frames.has_rival] = _CLOSED  # a sentence on both rivals is about the better one
+        return gains
+
+    def _merit(self, row: str) -> float:
+        return self.planner.habits.kinds[self.layout.kind_of(row)].merit(self.layout, row)
+
+    def _best(self, row: int, is_opening: bool = False) -> _Choice | None:
+        gains = self._gains(row, is_opening)
         while gains[best := int(gains.argmax())] > _CLOSED / 2:
             if not self.wishes.unsayable or self._cells(row, best) not in self.wishes.unsayable:
                 return _Choice(-float(gains[best]), row, best)
@@ -187,31 +197,30 @@ class _Draft:
         return tuple(self.layout.cells[cast[role]][name] for role, name in self._frames(row).frames[frame].parts)
 
     def _take(self, choice: _Choice) -> float:
-        cells, subject = self._cells(choice.row, choice.frame), self.rows[choice.row]
+        cells = self._cells(choice.row, choice.frame)
         speaks_of = {cell.entity for cell in cells}
         cast = {role: row for role, row in self.casts[choice.row].items() if role != "peer" or row in speaks_of}
         self.statements.append(Statement(cast, cells))
         self.worth[self._places(cells)] = _CLOSED
-        self.uses[self.layout.kind_of(subject)][choice.frame] += 1
-        self.sentences_on.update(speaks_of)
+        self.told.update(speaks_of)
         return self._frames(choice.row).frames[choice.frame].words
 
     def in_order(self) -> list[Statement]:
-        """The opening, then group by group and row by row, each where the texts tend to have it."""
-        group_at: dict[str | None, float] = {}
-        row_at: dict[str, float] = {}
-        keys = []
-        for statement in self.statements[1:]:
-            position = float(self.ratings.positions[self._places(statement.cells)].mean())
-            subject, group = statement.subject, statement.cast.get("group")
-            if "rival" not in statement.cast:
-                position = row_at.setdefault(subject, position)
-            group_at[group] = min(group_at.get(group, 1.0), self.ratings.starts[self.index[subject]])
-            keys.append((group, position))
-        if self.statements:
-            group_at[self.statements[0].cast.get("group")] = -1.0
-        order = sorted(range(len(keys)), key=lambda n: (group_at[keys[n][0]], keys[n][0] or "", keys[n][1]))
-        return self.statements[:1] + [self.statements[n + 1] for n in order]
+        """The opening, then the groups as the texts tend to take them, each with its best rows first."""
+        if not self.statements:
+            return []
+        opening, *rest = self.statements
+        starts = {opening.cast.get("group"): -1.0}
+        for statement in rest:
+            starts.setdefault(statement.cast.get("group"), float(self.ratings.starts[self.index[statement.subject]]))
+
+        def place(statement: Statement) -> tuple[float, str, str, float, int]:
+            group, row = statement.cast.get("group"), statement.subject
+            if "rival" in statement.cast or not row:
+                return starts[group], "", "", float(self.ratings.positions[self._places(statement.cells)].mean()), 0
+            return starts[group], group or "", self.layout.kind_of(row), -self._merit(row), self.index[row]
+
+        return [opening, *sorted(rest, key=place)]
 
 
 def _paragraphs(statements: Sequence[Statement]) -> list[list[Statement]]:

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tabscribe.decoding.constraints import Coverage, ForbidPerTable
+from tabscribe.decoding.constraints import Coverage, ForbidPerTable, NoRepeat
 from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search
 from tabscribe.models.grounded import Form, GroundedNetwork, GroundedStepper
 from tabscribe.models.report import Habits
@@ -23,6 +23,7 @@ from tabscribe.models.report_guards import Guards
 from tabscribe.models.vocabulary import START, Vocabulary
 
 _SENTENCES_AT_ONCE = 128
+_LONGEST_REPEAT = 3  # symbols, within a sentence
 _CUES = 12  # offered for a statement
 _UNLIKELY = math.log(30)  # a cue this much less likely than the best is not offered
 
@@ -118,6 +119,7 @@ class Realiser:
         constraints = [
             ForbidPerTable(torch.cat([words, forms.flatten(1) == 0], dim=1)),
             Coverage(least, forms.amax(dim=-1), len(self.words), len(Form), config.beam_size),
+            NoRepeat(_LONGEST_REPEAT + 1),
             _Open(cues),
         ]
         stepper = GroundedStepper(self.network, memory, is_cell, config.beam_size)

@@ -87,7 +87,8 @@ class _Beams:
         n_done = int(is_done.sum())
         if n_done == len(self.tables):
             return False
-        self.scores = self.scores.masked_fill(is_done[:, None], -math.inf)
+        if n_done:
+            self.scores = self.scores.masked_fill(is_done[:, None], -math.inf)
         if 3 * n_done >= len(self.tables):
             kept = (~is_done).nonzero()[:, 0]
             self.stepper.keep(kept)
@@ -99,7 +100,9 @@ class _Beams:
 
     def collect(self, found: list[list[Hypothesis]], scores: Tensor, is_complete: bool = True) -> None:
         """Record as finished each beam whose score (batch, beams) is finite."""
-        rows, beams = scores.isfinite().nonzero(as_tuple=True)
+        rows, beams = (scores > -math.inf).nonzero(as_tuple=True)
+        if not len(rows):
+            return
         texts = self.history[rows, beams].tolist()
         for row, symbols, score in zip(rows.tolist(), texts, scores[rows, beams].tolist(), strict=True):
             found[self.tables[row]].append(Hypothesis(symbols, score, is_complete))

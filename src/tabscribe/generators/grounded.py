@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor
 
-from tabscribe.decoding.constraints import Coverage, Forbid, ForbidPerTable, OnlyAfter
+from tabscribe.decoding.constraints import Coverage, ForbidPerTable, OnlyAfter
 from tabscribe.decoding.prose import Draft, compose, item_pieces
 from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search, sample
 from tabscribe.generators.base import WriteOptions, named_fields
@@ -181,9 +181,7 @@ class GroundedGenerator:
         fields = features[..., 0]
         memory, is_cell = self.network.encode(features)
         constraints = [
-            Forbid([PAD, UNKNOWN, START], self.device),
-            ForbidPerTable(self._unfounded_words(fields)),
-            ForbidPerTable(self._tensor(plans, 1).flatten(1) == 0, first),
+            ForbidPerTable(torch.cat([self._unfounded_words(fields), self._tensor(plans, 1).flatten(1) == 0], dim=1)),
             Coverage(is_cell.long(), self._tensor(plans, 2), first, len(Form), beams),
         ]
         if self.usage.lead_ins:
@@ -192,9 +190,11 @@ class GroundedGenerator:
         return GroundedStepper(self.network, memory, is_cell, beams), constraints
 
     def _unfounded_words(self, fields: Tensor) -> Tensor:
-        """(batch, words): True for the own words of fields that a plan lacks, unless one of its fields has them too."""
+        """(batch, words): True for the special symbols, and for words that belong only to fields that a plan lacks."""
         own = self._own_words.to(self.device)
-        return own.any(dim=0) & ~own[fields].any(dim=1)
+        is_unfounded = own.any(dim=0) & ~own[fields].any(dim=1)
+        is_unfounded[:, [PAD, UNKNOWN, START]] = True
+        return is_unfounded
 
     def _words_by_field(self, listing: Sequence[Sequence[str]]) -> Tensor:
         marks = torch.zeros(len(self.features), len(self.words), dtype=torch.bool)

@@ -126,6 +126,6 @@ def bundled() -> list[ModelFolder]:
 
 
 def bundled_for(table: Table) -> ModelFolder | None:
-    """The bundled model that knows the most of the table's fields, if that is at least half of them."""
+    """The bundled model that knows the most of the table's fields, if that is more than half of them."""
     shares = {folder: folder.schema.known_share(folder.schema.prepare(table)) for folder in bundled()}
-    return max((folder for folder in shares if shares[folder] >= 0.5), key=shares.__getitem__, default=None)
+    return max((folder for folder in shares if shares[folder] > 0.5), key=shares.__getitem__, default=None)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tabscribe.grounding.align import Mention
-from tabscribe.grounding.schema import Schema
+from tabscribe.grounding.schema import Kind, Schema
 from tabscribe.models.grounded import Form
 from tabscribe.table import Record
 from tabscribe.text import Token, sentences, tokenize
@@ -31,13 +31,15 @@ def cell_features(cell: Record, schema: Schema) -> tuple[str, str, str, str]:
     """Field, value, kind and shape. Only a closed set's values are shown: a name could be anything."""
     kind = schema.fields[cell.field].kind
     value = f"value:{cell.field}={cell.value}" if kind in ("category", "flag") else ""
-    return f"field:{cell.field}", value, f"kind:{kind}", f"shape:{_shape(cell.value)}"
+    return f"field:{cell.field}", value, f"kind:{kind}", f"shape:{_shape(cell.value, kind)}"
 
 
-def _shape(value: str) -> str:
+def _shape(value: str, kind: Kind) -> str:
     """What the words around a copied value need to know of it."""
     if value.lower().startswith(("the ", "a ", "an ")):
         return "article"
+    if kind == "name":  # it reads as a name however it is typed
+        return "capital"
     if value.isdecimal():
         return "one" if value == "1" else "small" if can_spell(value) else "number"
     if not value[0].isalpha():
