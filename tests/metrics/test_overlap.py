@@ -46,6 +46,13 @@ def test_bleu_keeps_case_and_is_not_smoothed_on_rotowire(example):
     assert score("bleu", [example("ann -lrb- 1 -rrb- .", dataset="wikibio")], ["Ann (1)."]) == pytest.approx(100)
 
 
+def test_prose_scores_as_a_data_sets_tokens_do(example):
+    examples = [example("He went 8 - for - 14 , and did n't rest .", dataset="rotowire"), example("They lost .")]
+    metrics = ["bleu", "nist", "meteor", "rouge_l", "cider", "parent"]
+    as_prose = evaluate(examples, ["He went 8-for-14, and didn't stop.", "They won."], metrics)
+    assert as_prose == evaluate(examples, ["He went 8 - for - 14 , and did n't stop .", "They won ."], metrics)
+
+
 def test_nist_weighs_matches_by_information(example):
     # Among "a b a c", a carries 1 bit and b 2; b after a carries 1. Two thirds of the length would halve the score.
     penalty = math.exp(math.log(0.5) / math.log(1.5) ** 2 * math.log(2 / 4) ** 2)

@@ -10,6 +10,8 @@ from tabscribe.table import Table
     [
         ("familyFriendly", "yes", "Children are welcome."),
         ("familyFriendly", "no", "It isn’t very kid-friendly."),
+        ("familyFriendly", "no", "it is n't kid - friendly ."),
+        ("familyFriendly", "yes", "An excellent family-friendly place."),
         ("familyFriendly", "no", "It is not suitable for families."),
         ("priceRange", "cheap", "Meals are under £20."),
         ("priceRange", "£20-25", "It is moderately priced."),

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     if args.unseen_in:
         is_kept = unseen(examples, read(args.unseen_in))
         examples, systems = list(compress(examples, is_kept)), [list(compress(texts, is_kept)) for texts in systems]
-    evaluator = Evaluator(examples, args.metrics, _options(args))
+    evaluator = Evaluator(examples, args.metrics or None, _options(args))
     systems += [_write(model, examples) for model in args.model]
     results = evaluator.compare(systems) if len(systems) > 1 else [evaluator.score(systems[0])]
     by_name = dict(zip(names, results, strict=True))

@@ -106,7 +106,8 @@ class Evaluator:
 
     @cached_property
     def _coco(self) -> References:
-        return References(self._examples, COCO)
+        own = DATASET_TOKENIZERS.get(self._examples[0].dataset)
+        return References(self._examples, own.then(COCO) if own else COCO)
 
     @cached_property
     def _extraction(self) -> tuple[Extract, str]:

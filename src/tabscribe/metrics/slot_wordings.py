@@ -30,7 +30,7 @@ _SUITED = r"(?:friendly|oriented|orientated)"
 _GOOD = r"(?:friendly|suitable|suited|good|great|ideal|perfect|appropriate|recommended|open|welcoming|fun|okay|meant)"
 _WELCOMES = r"(?:welcom(?:es?|ing)|allow(?:s|ing)?|accept(?:s|ing)?|permits?|accommodat(?:es?|ing)|cater(?:s|ing)?)"
 _THEIR = r"(?:(?:to|for|the|your|all|whole|entire|small|young) ){0,3}"
-_NOT = r"(?:not|non|no|never|none|\w+n'?t)"
+_NOT = r"(?:not|non|no|never|none|cannot|(?:is|are|was|do|does|ca|wo)?n'?t)"
 _NOT_QUITE = (
     rf"{_NOT}(?: (?:a|an|very|so|too|really|that|the most|considered|known|to be|as|being|be|have|offer)){{0,3}}"
 )

@@ -14,6 +14,13 @@ class Tokenizer(NamedTuple):
     signature: str
     split: Callable[[str], list[str]]
 
+    def then(self, other: "Tokenizer") -> "Tokenizer":
+        """Split as `other` would split a file of this one's tokens."""
+        return Tokenizer(
+            f"{other.signature}|after-{self.signature.partition('|')[0]}",
+            lambda text: other.split(" ".join(self.split(text))),
+        )
+
 
 _TOKENIZER_13A = Tokenizer13a()
 

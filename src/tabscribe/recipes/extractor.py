@@ -22,7 +22,7 @@ from tabscribe.training.loop import mean_loss, train
 from tabscribe.training.updates import Loss
 
 _TRAINING = TrainConfig(
-    epochs=12, batch_size=512, learning_rate=5e-3, weight_decay=0.05, clip_norm=5, validations=4, precision="float32"
+    epochs=4, batch_size=128, learning_rate=4e-3, weight_decay=0.05, clip_norm=5, validations=4, precision="float32"
 )
 _LIMITS = (
     "This model scores basketball summaries (`tabscribe evaluate --extractor`). It does not write.",
