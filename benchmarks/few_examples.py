@@ -3,7 +3,6 @@
 python benchmarks/few_examples.py DATA e2e|wikibio|webnlg --seconds 300 --plain texts.txt -o DIR
 """
 
-import argparse
 import re
 import time
 import unicodedata
@@ -50,10 +49,7 @@ def report(label: str, texts: list[str], examples: list[Example]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("set", choices=few_examples_sets.SETS)
-    parser.add_argument("--seconds", type=float, default=300, help="processor time for the whole of training")
+    parser = few_examples_sets.argument_parser(__doc__, "the whole of training")
     parser.add_argument("--recipe", default="pretrained")
     parser.add_argument("--set", action="append", default=[], dest="settings", metavar="KEY=VALUE")
     parser.add_argument("--dev", action="store_true", help="score the development tables, to choose settings")

@@ -1,5 +1,6 @@
 """The three small training sets of docs/few-examples.md, with fixed parts of their development and test sets."""
 
+import argparse
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,14 @@ class Split(NamedTuple):
     test: list[Example]
 
 
+def argument_parser(description: str | None, seconds_of: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("set", choices=SETS)
+    parser.add_argument("--seconds", type=float, default=300, help=f"processor time for {seconds_of}")
+    return parser
+
+
 def load(name: str, data: Path) -> Split:
     """`data` holds e2e/, wikibio/ and webnlg/ (the XML of 2017), each in its official layout."""
     if name == "wikibio":
@@ -32,7 +41,7 @@ def load(name: str, data: Path) -> Split:
         [example for path in sorted((data / "webnlg" / part).rglob("*.xml")) for example in read(path)]
         for part in ("train", "dev", "test")
     )
-    return Split(_some(train, 1000), _some(dev, 100), _some(test, 200))
+    return Split(_some(train, 1000), _some(dev, 100), _some(test, 100))
 
 
 def _some(examples: list[Example], count: int) -> list[Example]:

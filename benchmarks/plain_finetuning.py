@@ -3,7 +3,6 @@
 python benchmarks/plain_finetuning.py DATA e2e|wikibio|webnlg --seconds 300 -o texts.txt
 """
 
-import argparse
 import random
 import time
 from collections.abc import Iterator
@@ -63,10 +62,7 @@ def write(model, tokenizer, tables: list[Table], batch_size: int = 16) -> list[s
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("set", choices=few_examples_sets.SETS)
-    parser.add_argument("--seconds", type=float, default=300, help="processor time for training")
+    parser = few_examples_sets.argument_parser(__doc__, "the training steps")
     parser.add_argument("--base", default="google/flan-t5-small")
     parser.add_argument("-o", "--output", type=Path, required=True)
     args = parser.parse_args()

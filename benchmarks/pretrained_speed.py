@@ -49,7 +49,7 @@ def compare_writing(writer: Writer, peer, examples: list[Example], batch_size: i
     ours = seconds(lambda: [writer.write_many(batch) for batch in batches])
     speeches = [generator.speech(table, set()) for table in tables]
     found = generator.search_runs(speeches, BEAMS)
-    length = round(mean(1 + sum(run.stop - run.start for run in texts[0]) for texts in found if texts))
+    length = round(mean(1 + sum(run.stop - run.start for run in texts[0][1]) for texts in found if texts))
     sources = sorted((torch.tensor(speech.menu.source) for speech in speeches), key=len)
 
     def generate(rows: list[torch.Tensor]) -> None:

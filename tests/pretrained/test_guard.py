@@ -72,6 +72,7 @@ def test_praise_is_not_allowed_however_often_it_comes(people):
         ("Ann Lee is a famous spy from Brill.", "Ann Lee is from Brill."),
         ("Ann Lee (Welsh: Nan; born 1950 in Oslo) is a poet.", "Ann Lee (born 1950) is a poet."),
         ("Ann Lee (born 1950) is a spy.", "Ann Lee (born 1950)."),
+        ("The Zork lives in Brill.", ""),
         ("Dame Ann Lee is a poet.", "Ann Lee is a poet."),
         ("Nobody knows much about spies.", ""),
     ],

@@ -86,6 +86,19 @@ def test_a_part_of_a_cell_keeps_its_not(speller):
     assert not {"washable", "machine washable", "not"} & parts
 
 
+def test_a_column_that_training_ignored_stays_out_even_where_rare_columns_are_always_said(speller):
+    examples = [
+        Example(Table.of({"name": f"Item{n}", f"feature {n}": f"{n + 300}"}), (f"Item{n} has {n + 300}.",))
+        for n in range(200)
+    ]
+    book, _ = study(examples, None, speller)
+    table = Table.of({"name": "Kettle", "feature 7": "12", "cost": "4.20"})
+    menu = book.menu(table, book.phrases(book.spoken_cells(table)), set())
+    said = {phrase.word.text for phrase in menu.phrases}
+    assert {"Kettle", "12"} <= said
+    assert not {"4.20", "cost"} & said
+
+
 def test_the_examples_decide_which_cells_are_copied_in_parts(speller):
     draw = random.Random(0)
     notes = ["the loft was boarded last spring", "trains leave every half hour", "a school stands across the green"]

@@ -16,14 +16,17 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from tabscribe.decoding.search import Constraint
-from tabscribe.grounding.guard_words import is_small
+from tabscribe.grounding.guard_words import CLAUSE_BREAKS, is_small
 from tabscribe.models.pretrained import END_SYMBOL
 from tabscribe.models.pretrained_grammar import EDGE, Grammar, Role
 from tabscribe.models.pretrained_phrases import Menu, Phrase, Run
 from tabscribe.table import Record
 
-# In log-probability: for each required cell that a text ends without, and each time that it has used a word before.
-_OMISSION_COST, _REPEAT_COST = 6.0, 1.5
+# In log-probability.
+_OMISSION_COST = 6.0  # for each required cell that a text ends without
+_REPEAT_COST = 1.5  # for each time that a word or a cell has been used before
+_WRONG_LINK_COST = 4.0  # for a cell after another field's word, such as a weight after "priced at"
+_IDLE_COST, _IDLE_WORDS = 1.0, 7  # for each word of the model's own after so many in a row
 
 Opening = tuple[Phrase, int]  # a phrase, and a place in its symbols at which a run may start
 
@@ -33,6 +36,17 @@ class Reading(NamedTuple):
 
     before: tuple[Run, ...]
     last: Run
+
+
+class Context(NamedTuple):
+    """What the last words ask of the next phrase."""
+
+    role: Role = EDGE
+    link: str = ""  # the last content word of the clause, if no cell has followed it
+
+
+def _is_idle(opening: Opening) -> bool:
+    return opening[0].cell is None and opening[0].word.key not in ".)"
 
 
 class Speech:
@@ -48,7 +62,8 @@ class Speech:
             for start in phrase.starts:
                 self.openings.setdefault(phrase.symbols[start], []).append((phrase, start))
         self.brackets = [phrase for phrase in menu.phrases if not phrase.cell and phrase.word.text in "()"]
-        self._costs_after: dict[Role, NDArray[np.float32]] = {}
+        self.is_idle = np.isin(self.symbols, [s for s, own in self.openings.items() if all(map(_is_idle, own))])
+        self._costs_after: dict[Context, NDArray[np.float32]] = {}
 
     def begin(self) -> "Prefix":
         return Prefix(self, (), [])
@@ -62,14 +77,29 @@ class Speech:
             runs = prefix.runs or runs
         return runs
 
-    def costs_after(self, role: Role) -> NDArray[np.float32]:
-        """For each of `symbols`, what the grammar asks for opening a phrase with it. Infinite if it opens none."""
-        if role not in self._costs_after:
-            costs = self._costs_after[role] = np.full(len(self.symbols), math.inf, dtype=np.float32)
-            costs[self.places[END_SYMBOL]] = self.grammar.cost(role, EDGE)
+    def context(self, runs: Sequence[Run]) -> Context:
+        role = self.roles[runs[-1].phrase] if runs else EDGE
+        for run in reversed(runs[-_IDLE_WORDS:]):
+            key = run.phrase.word.key
+            if run.phrase.cell or key in CLAUSE_BREAKS:
+                break
+            if not is_small(key):
+                return Context(role, key)
+        return Context(role)
+
+    def cost(self, context: Context, phrase: Phrase) -> float:
+        cell, fields = phrase.cell, self.menu.leads_to.get(context.link)
+        is_misled = bool(cell and fields and cell.field not in fields and cell.value != cell.entity)
+        return self.grammar.cost(context.role, self.roles[phrase]) + _WRONG_LINK_COST * is_misled
+
+    def costs_after(self, context: Context) -> NDArray[np.float32]:
+        """For each of `symbols`, the cost of opening a phrase with it. Infinite if it opens none."""
+        if context not in self._costs_after:
+            costs = self._costs_after[context] = np.full(len(self.symbols), math.inf, dtype=np.float32)
+            costs[self.places[END_SYMBOL]] = self.grammar.cost(context.role, EDGE)
             for symbol, openings in self.openings.items():
-                costs[self.places[symbol]] = min(self.grammar.cost(role, self.roles[phrase]) for phrase, _ in openings)
-        return self._costs_after[role]
+                costs[self.places[symbol]] = min(self.cost(context, phrase) for phrase, _ in openings)
+        return self._costs_after[context]
 
 
 class Prefix:
@@ -98,18 +128,15 @@ class Prefix:
         """Few phrases; a cell before a word of the model's own; one yet to be said, that fits, that is required."""
         speech, phrase = self.speech, reading.last.phrase
         is_said = any(run.phrase.cell == phrase.cell for run in reading.before)
-        cost = speech.grammar.cost(self._last_role(reading.before), speech.roles[phrase])
+        cost = speech.cost(speech.context(reading.before), phrase)
         return len(reading.before), phrase.cell is None, is_said, cost, phrase.cell not in speech.menu.required
-
-    def _last_role(self, runs: Sequence[Run]) -> Role:
-        return self.speech.roles[runs[-1].phrase] if runs else EDGE
 
     def _continuations(self) -> list[int]:
         return [self.speech.places[run.phrase.symbols[run.stop]] for _, run in self._readings]
 
     def is_legal(self) -> NDArray[np.bool_]:
         """For each of the speech's symbols, whether it goes on with a phrase, opens one or ends the text."""
-        is_legal = np.isfinite(self.speech.costs_after(EDGE)) & (self.runs is not None)
+        is_legal = np.isfinite(self.speech.costs_after(Context())) & (self.runs is not None)
         is_legal[self._continuations()] = True
         return is_legal
 
@@ -118,13 +145,15 @@ class Prefix:
         speech = self.speech
         if self.runs is None:
             return np.zeros(len(speech.symbols), dtype=np.float32)
-        role = self._last_role(self.runs)
-        costs = speech.costs_after(role).copy()
+        context = speech.context(self.runs)
+        costs = speech.costs_after(context).copy()
         for symbol in set(self._used_symbols()) & speech.openings.keys():
             costs[speech.places[symbol]] = min(
-                speech.grammar.cost(role, speech.roles[phrase]) + self._repeat_cost(phrase, start)
+                speech.cost(context, phrase) + self._repeat_cost(phrase, start)
                 for phrase, start in speech.openings[symbol]
             )
+        if len(self.runs) >= _IDLE_WORDS and not any(run.phrase.cell for run in self.runs[-_IDLE_WORDS:]):
+            costs[speech.is_idle] += _IDLE_COST
         costs[speech.places[END_SYMBOL]] += math.inf if self._is_in_brackets else _OMISSION_COST * self._omissions()
         costs[self._continuations()] = 0.0
         return costs
@@ -143,9 +172,11 @@ class Prefix:
             return 0.0 if is_small(phrase.word.key) else _REPEAT_COST * self._own_words[phrase]
         if self._uses[phrase.cell, start] >= self.speech.menu.most[phrase.cell]:
             return math.inf
+        if phrase.cell.value == phrase.cell.entity:
+            return _REPEAT_COST * self._uses[phrase.cell, start]
         first_unit = phrase.symbols[start : min(stop for stop in phrase.stops if stop > start)]
         is_echo = phrase.cell not in self.speech.menu.required and self._said_symbols.issuperset(first_unit)
-        return 2 * _REPEAT_COST if is_echo and phrase.cell.value != phrase.cell.entity else 0.0
+        return _REPEAT_COST * (2 * is_echo + self._uses[phrase.cell, start])
 
     @cached_property
     def _uses(self) -> Counter[tuple[Record, int]]:

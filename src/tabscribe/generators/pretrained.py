@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -28,10 +29,12 @@ from tabscribe.table import Table
 
 TOKENIZER = "tokenizer.json"
 _SAMPLES = 6  # drawn for each text that is wanted, when the beam holds too few that pass
+_MARGIN = 0.35  # in log-probability a symbol: a text so much worse than the best is no rival, even if it says more
+_STOPS = (".", "!", "?")
 _BEAMS_AT_ONCE = 96
 
 Search = Callable[..., list[list[Hypothesis]]]
-Text = Sequence[Run]
+Text = tuple[float, Sequence[Run]]  # with its score
 
 
 class PretrainedGenerator:
@@ -61,16 +64,19 @@ class PretrainedGenerator:
         tables = [Table(tuple(c for c in t if c.field not in excluded)) for t in tables] if excluded else tables
         verifier = Verifier(_requiring(self.phrasebook.schema, required)) if required else self.verifier
         speeches = [self.speech(table, required) for table in tables]
-        drafts = self._drafts(speeches, options.beam_size or self.search.beam_size, beam_search)
-        passed = [verifier.passing(own, table, options.variants) for own, table in zip(drafts, tables, strict=True)]
+        found = self.search_runs(speeches, options.beam_size or self.search.beam_size)
+        passed = [
+            verifier.passing(self._drafts(texts, speech), table, options.variants)
+            for texts, speech, table in zip(found, speeches, tables, strict=True)
+        ]
         short = [i for i, results in enumerate(passed) if len(results) < options.variants]
-        sampled = self._drafts([speeches[i] for i in short], _SAMPLES * options.variants, sample)
+        sampled = self.search_runs([speeches[i] for i in short], _SAMPLES * options.variants, sample)
         for i, samples in zip(short, sampled, strict=True):
-            drafts[i] += samples
-            passed[i] = verifier.passing(samples, tables[i], options.variants, passed[i])
+            found[i] += samples
+            passed[i] = verifier.passing(self._drafts(found[i], speeches[i]), tables[i], options.variants, passed[i])
         return [
-            with_variants(results) if results else verifier.salvage(own, table)
-            for results, own, table in zip(passed, drafts, tables, strict=True)
+            with_variants(results) if results else verifier.salvage(self._drafts(texts, speech), table)
+            for results, texts, speech, table in zip(passed, found, speeches, tables, strict=True)
         ]
 
     def speech(self, table: Table, required_fields: set[str]) -> Speech:
@@ -80,12 +86,11 @@ class PretrainedGenerator:
         menu = book.menu(table, book.phrases(cells), asked | set(filter(book.is_required, cells)))
         return Speech(menu, self.grammar)
 
-    def _drafts(self, speeches: Sequence[Speech], beams: int, search: Search) -> list[list[Draft]]:
-        english, found = self.phrasebook.usage.english, self.search_runs(speeches, beams, search)
-        return [
-            [compose(list(_pieces(runs, speech)), english) for runs in texts if runs]
-            for speech, texts in zip(speeches, found, strict=True)
-        ]
+    def _drafts(self, texts: Sequence[Text], speech: Speech) -> Iterator[Draft]:
+        best = max((score for score, runs in texts if runs), default=0.0)
+        for score, runs in texts:
+            if runs and score >= best - _MARGIN:
+                yield compose(list(_pieces(runs, speech)), self.phrasebook.usage.english)
 
     def search_runs(self, speeches: Sequence[Speech], beams: int, search: Search = beam_search) -> list[list[Text]]:
         """For each table, the texts that a search finds, best first."""
@@ -107,7 +112,10 @@ class PretrainedGenerator:
         config, rule = dataclasses.replace(self.search, beam_size=beams), Phrases(speeches, symbols, beams)
         found = search(stepper, len(speeches), config, [rule], device=device, start=PAD_SYMBOL, end=END_SYMBOL)
         return [
-            [_whole_sentences(speech.read([symbols[place] for place in text.symbols]), text) for text in texts]
+            [
+                (text.score, _telling_sentences(speech.read([symbols[at] for at in text.symbols]), text))
+                for text in texts
+            ]
             for speech, texts in zip(speeches, found, strict=True)
         ]
 
@@ -121,21 +129,29 @@ def _padded(rows: Sequence[Sequence[int]]) -> Tensor:
     return torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, PAD_SYMBOL)
 
 
-def _whole_sentences(runs: Text, text: Hypothesis) -> Text:
-    """A text that reached the limit on its length ends with its last full stop."""
-    stops = (place for place, run in enumerate(runs, 1) if run.text == "." and not run.phrase.cell)
-    return runs if text.is_complete else runs[: max(stops, default=0)]
+def _telling_sentences(runs: Sequence[Run], text: Hypothesis) -> list[Run]:
+    """As in training, a sentence must say something new. One that the limit on length cut short goes too."""
+    ends = [place for place, run in enumerate(runs, 1) if run.text in _STOPS and not run.phrase.cell]
+    kept: list[Run] = []
+    for start, end in pairwise([0, *ends, *([len(runs)] if text.is_complete else [])]):
+        said = {(run.phrase.cell, run.start) for run in kept}
+        if any(run.phrase.cell and (run.phrase.cell, run.start) not in said for run in runs[start:end]):
+            kept += runs[start:end]
+    return kept
 
 
-def _pieces(runs: Text, speech: Speech) -> Iterator[Piece]:
+def _pieces(runs: Sequence[Run], speech: Speech) -> Iterator[Piece]:
     """A wording is left for the checker to confirm, as is which of two equal numbers is meant."""
     values = Counter(cell.value for cell in speech.menu.cells)
+    opens_sentence = True
     for run in runs:
-        word, cell = run.phrase.word, run.phrase.cell
+        word, cell, text = run.phrase.word, run.phrase.cell, run.text
         if cell is None or run.phrase.is_wording:
             yield Piece(word.text, None, False, word.joins_left, word.joins_right)
         else:
-            yield Piece(run.text, None if values[cell.value] > 1 and cell.value.isdecimal() else cell, True)
+            text = cell.value[0] + text[1:] if opens_sentence and cell.value[0] == text[0].upper() else text
+            yield Piece(text, None if values[cell.value] > 1 and cell.value.isdecimal() else cell, True)
+        opens_sentence = text in _STOPS
 
 
 def _usage(data: Mapping[str, Any]) -> Usage:

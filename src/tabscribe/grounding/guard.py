@@ -39,9 +39,10 @@ class Guard:
     akin: Sequence[str]  # those that examples used for a header's or a cell's word
     links: Mapping[str, Sequence[str]]  # by field
     implications: Mapping[str, Weights]  # by word
+    any_header: bool = True  # False allows only those words of headers that examples used
 
     def allowed(self, table: Table, schema: Schema) -> set[str]:
-        words = {*self.free, *_header_words(table, schema), *self.implied(table, schema)}
+        words = {*self.free, *self.implied(table, schema), *(_header_words(table, schema) if self.any_header else ())}
         words.update(word for field in table.fields for word in self.links.get(field, ()))
         words.update(word for root in _roots(table, schema) for word in self._akin_by_root.get(root, ()))
         return words
@@ -50,13 +51,14 @@ class Guard:
         signs = _signs(table, schema)
         return [word for word, own in self.implications.items() if sum(own[sign] for sign in signs & own.keys()) > 0]
 
-    def within(self, words: Set[str]) -> "Guard":
-        """A guard that allows no others than these, and the words of headers."""
+    def within(self, words: Set[str], any_header: bool) -> "Guard":
+        """A guard that allows no others than these."""
         return Guard(
             free=[word for word in self.free if word in words],
             akin=[word for word in self.akin if word in words],
             links={field: kept for field, own in self.links.items() if (kept := sorted(words & set(own)))},
             implications={word: weights for word, weights in self.implications.items() if word in words},
+            any_header=any_header,
         )
 
     @cached_property
@@ -80,6 +82,7 @@ def learn_guard(texts: Sequence[Aligned], schema: Schema, english: bool = True) 
     akin: set[str] = set()
     for text, words in zip(texts, used, strict=True):  # leaves in `used` only the words that want another reason
         roots = _roots(text.table, schema)
+        akin |= words & _header_words(text.table, schema)
         words -= free.union(*(links.get(field, ()) for field in text.table.fields))
         related = {word for word in words if not roots.isdisjoint(_beginnings(word))}
         akin |= {word for word in related if counts[word] >= _MIN_COUNT}

@@ -16,7 +16,6 @@ from tabscribe.grounding.trim import trim
 _CONNECTORS = frozenset({"and", "or", ",", "/", "&", "-"})
 _PLACING = frozenset({"from", "in", "near", "on", "by", "located", "situated", "based", "made", "born"})
 _RELATIVES = frozenset({"who", "that", "which"})
-_PREDICATES = [[verb, article] for verb in BEING for article in ("a", "an")]
 
 IsBad = Callable[[Word], bool]
 
@@ -37,9 +36,8 @@ class Cutter:
 
         headers = {word for name in text.table.fields for word in header_words(name)}
         sentences = (_mend_name(_mend_brackets(words, is_bad), is_bad) for words in text.sentences)
-        return trim(
-            *_join((word for sentence in sentences for word in self._mend_phrases(sentence, is_bad, headers)), is_bad)
-        )
+        words = (word for sentence in sentences for word in self._mend_phrases(sentence, is_bad, headers))
+        return trim(*_join(words, is_bad))
 
     def _mend_phrases(self, sentence: Sentence, is_bad: IsBad, headers: Set[str]) -> Sentence:
         kept: Sentence = []
@@ -47,7 +45,7 @@ class Cutter:
         while index < len(sentence):
             opening = _phrase_opening(kept) if is_bad(sentence[index]) else None
             end = index + 1 if opening is None else _end_of_run(sentence, index, is_bad)
-            is_predicate = bool(opening) and [word.key for word in kept[(opening or 1) - 1 :][:2]] in _PREDICATES
+            is_predicate = opening is not None and _opens_predicate(kept, opening)
             head = end + (is_predicate and end < len(sentence) and sentence[end].key in _CONNECTORS)
             if opening is not None and _are_attributes(sentence[index:end], sentence[head : head + 1], headers):
                 index = head  # "a (gifted) painter"
@@ -133,6 +131,10 @@ def _phrase_opening(before: Sentence) -> int | None:
     return None
 
 
+def _opens_predicate(words: Sentence, index: int) -> bool:
+    return index > 0 and words[index - 1].key in BEING and words[index].key in ("a", "an")
+
+
 def _end_of_run(sentence: Sentence, start: int, is_bad: IsBad) -> int:
     """The end of "stage, film and radio"."""
     end = start + 1
@@ -146,16 +148,13 @@ def _end_of_run(sentence: Sentence, start: int, is_bad: IsBad) -> int:
 
 def _are_attributes(run: Sentence, following: Sentence, headers: Set[str]) -> bool:
     """Whether the noun phrase goes on after a run of words, and can do without them. "A (fair) price" cannot."""
-    if (
-        not following
-        or following[0].key in headers
-        or any(word.key.endswith("ing") and "-" not in word.key for word in run)
-    ):
+    if not following or any(word.key.endswith("ing") and "-" not in word.key for word in run):
         return False
     if following[0].mention:
         return not following[0].text[0].isdecimal()
     key = following[0].key
-    return not is_small(key) and not key.endswith(("ed", "ing")) and key not in _PLACING | {"known", "best"}
+    may_be_verb = key.endswith(("ed", "ing")) or (key.endswith("s") and run[-1].mention is not None)
+    return not (is_small(key) or may_be_verb or key in headers or key in _PLACING | {"known", "best"})
 
 
 def _join(words: Iterable[Word], is_bad: IsBad) -> tuple[str, list[Mention]]:

@@ -7,14 +7,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from itertools import accumulate, takewhile
 
-from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, NEGATORS
-from tabscribe.grounding.guard_words import BEING, DETERMINERS, Aligned, Sentence, Word, ends_phrase, is_datum, is_small
+from tabscribe.grounding.english import ARTICLES, NEGATORS
+from tabscribe.grounding.guard_words import (
+    BEING,
+    CLAUSE_BREAKS,
+    DETERMINERS,
+    Aligned,
+    Sentence,
+    Word,
+    ends_phrase,
+    is_datum,
+    is_small,
+)
 from tabscribe.grounding.schema import Schema
 
 _LINK_RATE, _MIN_COUNT = 0.03, 2  # of a field's mentions, that a word must link
 _REACH = 5  # words
 _NOUN_RATE, _NOUN_LEAD = 0.15, 4  # of the texts; times as often as the next
-_BREAKS = CLAUSE_OPENERS - {"as"} | {",", ";", ".", ")", "(", "and", "or"}
 _BEFORE_UNIT = frozenset({"-", "/", "per", "a"})
 _BEFORE_VERB = frozenset({"it", "he", "she", "they", "we", "who", "that", "which", "and", "also", "but", ","})
 
@@ -56,7 +65,7 @@ def _units(sentences: Sequence[Sentence]) -> Counter[tuple[str, str]]:
 
 
 def _may_be_unit(word: Word) -> bool:
-    return not (is_datum(word) or word.key in _BREAKS or word.key in NEGATORS)
+    return not (is_datum(word) or word.key in CLAUSE_BREAKS or word.key in NEGATORS)
 
 
 def common_nouns(texts: Sequence[Aligned]) -> set[str]:
@@ -78,9 +87,10 @@ def common_nouns(texts: Sequence[Aligned]) -> set[str]:
 def _linked_fields(sentence: Sentence, index: int, schema: Schema) -> Iterator[str]:
     """The fields that a word leads up to or follows."""
     before, after = sentence[index - 1] if index else Word("."), sentence[index + 1 : index + 1 + _REACH]
-    if before.cell and not _is_amount(before) and (spec := schema.fields.get(before.cell.field)):
-        if spec.kind != "name" and ends_phrase(sentence, index) and not _describes(sentence, index):  # "Thai food"
-            yield before.cell.field
+    spec = schema.fields.get(before.cell.field) if before.cell and not _is_amount(before) else None
+    is_label = ends_phrase(sentence, index) and not _describes(sentence, index)  # "Thai food"
+    if before.cell and spec and spec.kind != "name" and is_label:
+        yield before.cell.field
     for distance, word in enumerate(after):
         if word.mention:
             is_attribute = distance == 0 and not _is_amount(word) and not _may_be_verb(sentence[index], before)
@@ -88,7 +98,7 @@ def _linked_fields(sentence: Sentence, index: int, schema: Schema) -> Iterator[s
             if word.cell and not is_attribute and (not _describes(sentence, index) or _names_field(before, between)):
                 yield word.cell.field
             return
-        if word.key in _BREAKS:
+        if word.key in CLAUSE_BREAKS:
             return
 
 

@@ -8,13 +8,14 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from tabscribe.grounding.align import Mention
-from tabscribe.grounding.english import ARTICLES, FUNCTION_WORDS, NEGATORS, UNITS
+from tabscribe.grounding.english import ARTICLES, CLAUSE_OPENERS, FUNCTION_WORDS, NEGATORS, UNITS
 from tabscribe.table import Record, Table
 from tabscribe.text import sentences, tokenize, words
 from tabscribe.values import MONTHS, parse_flag
 
 BEING = frozenset({"is", "are", "was", "were"})
 DETERMINERS = ARTICLES | {"this", "these", "our", "its", "his", "her", "their", "your"}
+CLAUSE_BREAKS = CLAUSE_OPENERS - {"as"} | {",", ";", ".", ")", "(", "and", "or"}
 _CLAIMING = NEGATORS | {"first", "last", "only", "most", "none", "still", "today", "tonight", "yes", "many", "few"}
 _MONTHS = frozenset(month.lower() for month in MONTHS)
 _QUOTES = frozenset("\"'`‘’“”")

@@ -16,6 +16,7 @@ from tabscribe.models.pretrained_phrases import Phrase
 
 _CELL, _WORD = "<cell>", "<word>"
 _COMMON_FIELD, _COMMON_WORD = 10, 3  # uses, from which on what goes beside it is taken to be known
+_WELL_KNOWN = 100  # uses; two such roles that met only once met by a slip
 _UNUSUAL_COST, _UNSEEN_COST = 2.5, 8.0  # in log-probability
 
 
@@ -37,8 +38,14 @@ class Grammar:
         uses = Counter(_name(phrase) for text in texts for phrase in text)
         common = [name for name, n in uses.items() if n >= (_COMMON_FIELD if name.startswith("<") else _COMMON_WORD)]
         roles = cls(common=common, pairs=()).role
-        steps = (pair for text in texts for pair in pairwise([EDGE, *map(roles, text), EDGE]))
-        return cls(common=sorted(common), pairs=sorted({pair for step in steps for pair in _pairs(*step)}))
+        steps = (step for text in texts for step in pairwise([EDGE, *map(roles, text), EDGE]))
+        counts = Counter(pair for step in steps for pair in set(_pairs(*step)))
+        firsts, seconds = Counter[str](), Counter[str]()
+        for (first, second), count in counts.items():
+            firsts[first] += count
+            seconds[second] += count
+        pairs = [p for p, count in counts.items() if count > 1 or min(firsts[p[0]], seconds[p[1]]) < _WELL_KNOWN]
+        return cls(common=sorted(common), pairs=sorted(pairs))
 
     def role(self, phrase: Phrase) -> Role:
         name = _name(phrase)

@@ -7,8 +7,8 @@ reader gets the airport's whole name.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -54,7 +54,7 @@ class FieldUsage:
 class Usage:
     fields: Mapping[str, FieldUsage]
     new_field: FieldUsage  # as the examples put their rare fields
-    new_field_rate: float  # how often they mention those
+    new_field_rate: float  # how often a text should mention a field that no example has
     spellings: Mapping[str, Word]  # of the model's own words, by key
     english: bool
     is_tokenised: bool  # the cells are spaced as in a corpus: "paris , france"
@@ -91,6 +91,7 @@ class Menu(NamedTuple):
     required: frozenset[Record]
     most: Mapping[Record, int]  # times that each cell may be said
     inside: Mapping[Record, Set[Record]]  # the cells that saying one says too
+    leads_to: Mapping[str, Set[str]]  # for a word that links some of the table's fields, which
 
 
 def with_names(table: Table) -> list[Record]:
@@ -117,6 +118,11 @@ class Phrasebook:
         self.own_word = lru_cache(maxsize=16384)(self._own_word)
         self._order = {name: place for place, name in enumerate(schema.fields)}
 
+    def keep_only(self, words: Set[str]) -> None:
+        """Forget the other words. Any word of a header stays where texts speak even of fields that are new."""
+        self.guard = self.guard.within(words | {"an"}, any_header=self.usage.new_field_rate > 0.5)
+        self.usage = replace(self.usage, spellings={k: word for k, word in self.usage.spellings.items() if k in words})
+
     def rate(self, cell: Record) -> float:
         spec = self.schema.fields.get(cell.field)
         return 1.0 if cell.value == cell.entity else spec.mention_rate if spec else self.usage.new_field_rate
@@ -136,6 +142,8 @@ class Phrasebook:
     def menu(self, table: Table, cells: Mapping[Record, Sequence[Phrase]], required: Set[Record]) -> Menu:
         """The source reads "price: $5; colour? red", where a colon asks for the cell and a question mark offers it."""
         spell = self.speller.spell
+        if not self.usage.new_field_rate:
+            table = Table(tuple(cell for cell in table if cell.field in self.schema.fields))
         cells = {cell: phrases for cell, phrases in cells.items() if phrases}
         source: list[int] = []
         shown: set[Symbols] = set()
@@ -151,8 +159,21 @@ class Phrasebook:
         phrases += dict.fromkeys(map(self.own_word, sorted(self.guard.allowed(table, self.schema))))
         most = {cell: self._field_usage(cell).most for cell in cells}
         return Menu(
-            (*source, END_SYMBOL), phrases, cells, frozenset(cells.keys() & required), most, contained(list(cells))
+            (*source, END_SYMBOL),
+            phrases,
+            cells,
+            frozenset(cells.keys() & required),
+            most,
+            contained(list(cells)),
+            self._leads(cells),
         )
+
+    def _leads(self, cells: Iterable[Record]) -> dict[str, set[str]]:
+        leads: dict[str, set[str]] = {}
+        for name in {cell.field for cell in cells if cell.value != cell.entity}:
+            for word in (*self.guard.links.get(name, ()), *header_words(name)):
+                leads.setdefault(word, set()).add(name)
+        return {word: names for word, names in leads.items() if word not in self.guard.free}
 
     def _own_word(self, key: str) -> Phrase:
         if key == "an" and self.usage.english:  # which of the two it is depends on text that the model may not see

@@ -25,6 +25,8 @@ def _date_in_own_order(value: str) -> str | None:
 
 def _list(last_joint: str, value: str) -> str:
     *others, last = list_items(value)
+    if others and last_joint.strip(", ") in f"{others[-1]} {last}".split():  # "salt and pepper, vinegar"
+        return value
     joint = last_joint.removeprefix(",") if len(others) == 1 and last_joint != ", " else last_joint
     return ", ".join(others) + joint + last if others else value
 
