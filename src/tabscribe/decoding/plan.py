@@ -7,6 +7,7 @@ and a cell that has been said is closed to all others.
 
 import heapq
 import itertools
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
@@ -24,6 +25,7 @@ _ROLES: tuple[Role, ...] = get_args(Role)
 _CLOSED = -1e4  # the worth of a cell that is empty, excluded or already said
 _REQUIRED = 10.0
 _AGAIN = 0.3  # what it costs to go back to a row, so that its cells come in one sentence and not in scraps
+_NEGLIGIBLE = 0.04  # a cell's chance
 _MAX_TIED = 3  # best rows that must all be covered
 _PARAGRAPH = 5  # sentences
 
@@ -115,7 +117,7 @@ class _Draft:
         self.index = {row: number for number, row in enumerate(self.rows)}
         self.length = wishes.length or planner.config.length or planner.habits.length
         self.statements: list[Statement] = []
-        self.told: set[str] = set()
+        self.told: Counter[str] = Counter()  # sentences on each row
         self.worth, bar = self._worth()
         self.least_worth = (0 if wishes.length else planner.config.least_chance) - bar
         self.casts = self._casts()
@@ -129,6 +131,7 @@ class _Draft:
         room = int(self.length / self.planner.habits.words_per_cell)
         bar = float(chances[room]) if room < len(chances) else 0.0
         worth = self.ratings.chances - bar
+        worth[self.ratings.chances < _NEGLIGIBLE] -= 1  # such as a zero: a usual grouping is no reason to say it
         worth[self._places(self.wishes.required)] = _REQUIRED
         worth[~is_open] = _CLOSED
         return np.pad(worth, ((0, 1), (0, 0)), constant_values=_CLOSED), bar  # the last row is for empty roles
@@ -175,9 +178,11 @@ class _Draft:
         gains: Floats = frames.holds @ (worth.clip(max=1) if is_opening else worth)  # a wish does not make an opening
         gains[gains < self.least_worth * frames.sizes] = _CLOSED
         gains += frames.bonus["opening" if is_opening else "again" if name in self.told else "new"]
-        if "rival" not in cast:
-            gains -= _AGAIN * (name in self.told)
-        elif max(self.layout.peers(name, "table"), key=self._merit) != name:
+        if "rival" not in cast and name in self.told:
+            gains -= _AGAIN * self.told[name]
+            is_scrap = (frames.sizes < 2) | (self.told[name] > 1)
+            gains[is_scrap & (gains < _REQUIRED / 2) & (not self.wishes.length)] = _CLOSED
+        elif "rival" in cast and max(self.layout.peers(name, "table"), key=self._merit) != name:
             gains[frames.has_rival] = _CLOSED  # a sentence on both rivals is about the better one
         return gains
 

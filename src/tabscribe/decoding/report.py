@@ -43,15 +43,30 @@ class Prompt(NamedTuple):
     size: tuple[str, int]  # sentences that agree in this are about as long
 
 
-class _Open(Constraint):
-    """Begin each text with its own symbol."""
+class Request(NamedTuple):
+    prompt: Prompt
+    cue: int
+    floor: float  # no symbol may have a lower log-probability
 
-    def __init__(self, symbols: Sequence[int]) -> None:
-        self.symbols = list(symbols)
+
+class _Obey(Constraint):
+    """Begin each text with its cue, and keep it above its floor.
+
+    Where the rules forbid all that the network would say next, it says nonsense. Under a floor it says nothing.
+    """
+
+    def __init__(self, requests: Sequence[Request], device: torch.device) -> None:
+        self.cues = [request.cue for request in requests]
+        self.floors = torch.tensor([request.floor for request in requests], device=device)[:, None, None]
 
     def restrict(self, log_probs: Tensor, history: Tensor) -> None:
-        if not history.shape[-1]:
-            log_probs.fill_(-math.inf)[list(range(len(self.symbols))), :, self.symbols] = 0
+        if history.shape[-1]:
+            log_probs.masked_fill_(log_probs < self.floors, -math.inf)
+        else:
+            log_probs.fill_(-math.inf)[list(range(len(self.cues))), :, self.cues] = 0
+
+    def keep(self, tables: Tensor) -> None:
+        self.floors = self.floors[tables]
 
 
 class Realiser:
@@ -102,15 +117,16 @@ class Realiser:
         return *self.features.ids(entry.features), is_copied, is_spelled, is_worded, is_said
 
     @torch.inference_mode()
-    def search(self, prompts: Sequence[Prompt], cues: Sequence[int], config: SearchConfig) -> list[list[Hypothesis]]:
-        """The finished sentences for each prompt, best first. Each begins with the cue that is given for it."""
+    def search(self, requests: Sequence[Request], config: SearchConfig) -> list[list[Hypothesis]]:
+        """The finished sentences for each request, best first. Each begins with its cue."""
         found: dict[int, list[Hypothesis]] = {}
-        for batch in _batches([prompt.size for prompt in prompts]):
-            texts = self._search([prompts[index] for index in batch], [cues[index] for index in batch], config)
+        for batch in _batches([request.prompt.size for request in requests]):
+            texts = self._search([requests[index] for index in batch], config)
             found.update(zip(batch, texts, strict=True))
-        return [[text for text in found[index] if text.is_complete] for index in range(len(prompts))]
+        return [[text for text in found[index] if text.is_complete] for index in range(len(requests))]
 
-    def _search(self, prompts: Sequence[Prompt], cues: Sequence[int], config: SearchConfig) -> list[list[Hypothesis]]:
+    def _search(self, requests: Sequence[Request], config: SearchConfig) -> list[list[Hypothesis]]:
+        prompts = [request.prompt for request in requests]
         memory = torch.nn.utils.rnn.pad_sequence([prompt.memory for prompt in prompts], batch_first=True)
         rules = torch.nn.utils.rnn.pad_sequence([prompt.rules for prompt in prompts], batch_first=True)
         forms, least, device = rules[..., :-1], rules[..., -1], memory.device
@@ -120,7 +136,7 @@ class Realiser:
             ForbidPerTable(torch.cat([words, forms.flatten(1) == 0], dim=1)),
             Coverage(least, forms.amax(dim=-1), len(self.words), len(Form), config.beam_size),
             NoRepeat(_LONGEST_REPEAT + 1),
-            _Open(cues),
+            _Obey(requests, device),
         ]
         stepper = GroundedStepper(self.network, memory, is_cell, config.beam_size)
         return beam_search(stepper, len(prompts), config, constraints, device=device)

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
+import numpy as np
 import torch
 
 from tabscribe.decoding.plan import Planner, Ratings, Wishes
@@ -21,6 +22,7 @@ from tabscribe.generators.report_draft import ReportDraft, Sentence
 from tabscribe.generators.verify import Verifier, with_variants
 from tabscribe.grounding.schema import Schema
 from tabscribe.marks import Finding
+from tabscribe.models.fast import for_writing
 from tabscribe.models.folder import ModelFolder, ModelParts
 from tabscribe.models.grounded import Form, GroundedNetwork, NetworkConfig
 from tabscribe.models.grounded_codec import Item, Pointer
@@ -28,11 +30,10 @@ from tabscribe.models.plan import SelectionHead, row_traits
 from tabscribe.models.report import Habits, ReportConfig
 from tabscribe.models.report_codec import brief
 from tabscribe.models.report_layout import Layout
-from tabscribe.models.vocabulary import Vocabulary
+from tabscribe.models.vocabulary import PAD, Vocabulary
 from tabscribe.result import Result
 from tabscribe.settings import override
 from tabscribe.table import Record, Table
-from tabscribe.training.batches import Ragged
 from tabscribe.values import field_key
 
 log = logging.getLogger(__name__)
@@ -88,8 +89,9 @@ class ReportGenerator:
             if not any(self._cells_named(name, layout) for layout in layouts):
                 log.warning("There is no row or field %r to leave out.", name)
         ratings = [self.rate(layout) for layout in layouts]
+        config = dataclasses.replace(self.planner.config, variety=1) if options.variants > 1 else self.planner.config
         drafts = {
-            ReportDraft(layout, self._wishes(layout, rated, options), self.habits, self.schema, seed): rated
+            ReportDraft(layout, self._wishes(layout, rated, options), self.habits, self.schema, config, seed): rated
             for layout, rated in zip(layouts, ratings, strict=True)
             for seed in _seeds(layout.table, options.variants)
         }
@@ -101,9 +103,9 @@ class ReportGenerator:
     @torch.inference_mode()
     def rate(self, layout: Layout) -> Ratings:
         """The selection head's chance and position for each cell."""
-        rows = Ragged(self.traits.ids(traits) for traits in row_traits(layout, self.habits).values())
-        traits = rows.padded(torch.arange(len(rows)).numpy()).to(self.network.positions.device)
-        logits, positions = self.selection(traits)
+        rows = [self.traits.ids(traits) for traits in row_traits(layout, self.habits).values()]
+        traits = np.array(list(itertools.zip_longest(*rows, fillvalue=PAD)), dtype=np.int64).T
+        logits, positions = self.selection(torch.from_numpy(traits).to(self.network.positions.device))
         return Ratings(*(part.cpu().numpy() for part in (logits.sigmoid(), positions[:, 1:], positions[:, 0])))
 
     def _wishes(self, layout: Layout, ratings: Ratings, options: WriteOptions) -> Wishes:
@@ -124,12 +126,9 @@ class ReportGenerator:
 
     def _finish(self, drafts: Mapping[ReportDraft, Ratings], options: WriteOptions) -> None:
         search = dataclasses.replace(self.search, beam_size=options.beam_size or self.search.beam_size)
-        variety = 1.0 if options.variants > 1 else self.planner.config.variety
         unfinished = list(drafts)
         for _ in range(_PLANS):
             self._plan({draft: drafts[draft] for draft in unfinished})
-            for draft in unfinished:
-                draft.deal_cues(variety)
             unsettled = unfinished
             while unsettled:
                 self._find_words(unsettled, search)
@@ -137,19 +136,25 @@ class ReportGenerator:
             unfinished = [draft for draft in unfinished if draft.gives_up_statements()]
 
     def _plan(self, drafts: Mapping[ReportDraft, Ratings]) -> None:
-        planned = []
+        """A statement that was in a draft's last plan too keeps its sentence."""
+        new = []
         for draft, ratings in drafts.items():
+            old = {(one.statement.cells, one.statement.place): one for one in draft.sentences}
             draft.sentences = []
-            for number, paragraph in enumerate(self.planner.plan(draft.layout, ratings, draft.wishes)):
-                planned += [(draft, one, number, *brief(one, draft.layout, self.habits)) for one in paragraph]
-        prompts = self.realiser.read([entries for *_, entries, _ in planned])
-        for (draft, statement, number, _, cells), prompt in zip(planned, prompts, strict=True):
-            draft.sentences.append(Sentence(statement, number, cells, prompt))
+            paragraphs = self.planner.plan(draft.layout, ratings, draft.wishes)
+            planned = [(number, statement) for number, own in enumerate(paragraphs) for statement in own]
+            for position, (paragraph, statement) in enumerate(planned):
+                if known := old.get((statement.cells, statement.place)):
+                    draft.sentences.append(dataclasses.replace(known, paragraph=paragraph))
+                else:
+                    new.append((draft, position, statement, paragraph, *brief(statement, draft.layout, self.habits)))
+        prompts = self.realiser.read([entries for *_, entries, _ in new])
+        for (draft, position, statement, paragraph, entries, cells), prompt in zip(new, prompts, strict=True):
+            draft.sentences.insert(position, Sentence(statement, paragraph, entries, cells, prompt))
 
     def _find_words(self, drafts: Sequence[ReportDraft], search: SearchConfig) -> None:
         waiting = [(draft, sentence) for draft in drafts for sentence in draft.sentences if sentence.is_waiting]
-        cues = [sentence.cues.pop(0) for _, sentence in waiting]
-        found = self.realiser.search([sentence.prompt for _, sentence in waiting], cues, search)
+        found = self.realiser.search([draft.request(sentence) for draft, sentence in waiting], search)
         for (draft, sentence), hypotheses in zip(waiting, found, strict=True):
             draft.offer(sentence, [(one.score, self._items(one.symbols[1:], sentence.cells)) for one in hypotheses])
 
@@ -183,8 +188,16 @@ def _seeds(table: Table, n: int) -> range:
     return range(first, first + n)
 
 
-def load(folder: ModelFolder, device: torch.device) -> ReportGenerator:
+def restore(folder: ModelFolder) -> ReportGenerator:
+    """The stored model, fit to be trained further."""
     generator = ReportGenerator.from_config(folder.config, Habits.from_json(folder.read(HABITS)), folder.schema)
     generator.networks.load_state_dict(folder.weights())
+    return generator
+
+
+def load(folder: ModelFolder, device: torch.device) -> ReportGenerator:
+    generator = restore(folder)
     generator.networks.to(device).eval()
+    if device.type == "cpu":
+        for_writing(generator.network, device)
     return generator

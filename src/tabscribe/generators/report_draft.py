@@ -1,6 +1,7 @@
 """One report between its plan and its text: the sentences on offer for each statement, and which of them stand."""
 
 import dataclasses
+import itertools
 import math
 import random
 from bisect import bisect_right
@@ -10,10 +11,11 @@ from dataclasses import dataclass, field
 
 from tabscribe.decoding.plan import Wishes
 from tabscribe.decoding.prose import Draft, compose, item_pieces
-from tabscribe.decoding.report import Prompt
+from tabscribe.decoding.report import Prompt, Request
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.grounded_codec import JOINER, Item, Pointer
-from tabscribe.models.report import Habits, Statement
+from tabscribe.models.report import Habits, ReportConfig, Statement
+from tabscribe.models.report_codec import Brief
 from tabscribe.models.report_layout import Layout
 from tabscribe.result import Result
 from tabscribe.table import Record, Table
@@ -21,6 +23,7 @@ from tabscribe.table import Record, Table
 _TRIES = 3  # cues for one statement before it is given up
 _CUE_REUSE = 4.0  # what a cue loses of its log-probability each time that a report uses it
 _ECHO = 0.03  # what a sentence loses of its score for each run of words that the report already has
+_BELITTLING = frozenset({"just", "only", "merely"})
 
 Check = Callable[[Draft, Table], Result]
 Candidate = tuple[float, list[Item]]
@@ -30,50 +33,88 @@ Candidate = tuple[float, list[Item]]
 class Sentence:
     statement: Statement
     paragraph: int
-    cells: list[Record]  # of the prompt's entries
+    brief: Brief
+    cells: list[Record]  # of its entries
     prompt: Prompt
-    cues: list[int] = field(default_factory=list)  # yet to be tried, best first
+    tried: list[int] = field(default_factory=list)  # cues
     candidates: list[list[Item]] = field(default_factory=list)  # not yet found false; the first is in the text
+    reserve: list[Candidate] = field(default_factory=list)  # clumsier ones, for when no cue gives any other
 
     @property
     def is_waiting(self) -> bool:
-        return bool(self.cues) and not self.candidates
+        return not self.candidates and len(self.tried) < min(_TRIES, len(self.prompt.cues))
+
+    def reject(self) -> None:
+        del self.candidates[0]
+        self.fall_back()
+
+    def fall_back(self) -> None:
+        if not (self.candidates or self.is_waiting):
+            self.candidates = [items for _, items in sorted(self.reserve, key=lambda one: -one[0])]
+            self.reserve = []
 
 
 class ReportDraft:
-    def __init__(self, layout: Layout, wishes: Wishes, habits: Habits, schema: Schema, seed: int) -> None:
-        self.layout, self.wishes, self.seed = layout, wishes, seed
-        self._habits, self._schema = habits, schema
+    def __init__(
+        self, layout: Layout, wishes: Wishes, habits: Habits, schema: Schema, config: ReportConfig, seed: int
+    ) -> None:
+        self.layout, self.wishes, self._chance = layout, wishes, random.Random(seed)
+        self._habits, self._schema, self._config = habits, schema, config
         self.sentences: list[Sentence] = []
         self.result = Result("", table=layout.table)
 
-    def deal_cues(self, variety: float) -> None:
-        """Give each sentence its cues, the first of them one that no earlier sentence has if that can be."""
-        chance = random.Random(self.seed)
-        used: Counter[int] = Counter()
-        for sentence in self.sentences:
-            noise = 0.0 if sentence.statement.place == "opening" and variety < 1 else variety
-            scores = {
-                symbol: score - _CUE_REUSE * used[symbol] - noise * math.log(chance.expovariate(1))
-                for symbol, score in sentence.prompt.cues
-            }
-            sentence.cues = sorted(scores, key=scores.__getitem__, reverse=True)[:_TRIES]
-            used.update(sentence.cues[:1])
+    def request(self, sentence: Sentence) -> Request:
+        """With the likeliest cue that it has not tried and that no other sentence has, give or take some chance."""
+        used = Counter(other.tried[-1] for other in self.sentences if other.tried)
+        noise = 0.0 if sentence.statement.place == "opening" else self._config.variety
+        scores = {
+            symbol: score - _CUE_REUSE * used[symbol] - noise * math.log(self._chance.expovariate(1))
+            for symbol, score in sentence.prompt.cues
+            if symbol not in sentence.tried
+        }
+        sentence.tried.append(max(scores, key=scores.__getitem__))
+        is_last_chance = self._is_needed(sentence.statement) and not sentence.is_waiting
+        floor = -math.inf if is_last_chance else math.log(self._config.least_word_chance)
+        return Request(sentence.prompt, sentence.tried[-1], floor)
+
+    def _is_needed(self, statement: Statement) -> bool:
+        return statement.place == "opening" or any(cell in self.wishes.required for cell in statement.cells)
 
     def offer(self, sentence: Sentence, candidates: Sequence[Candidate]) -> None:
-        """Keep the whole ones, and put first the best one that does not echo the other sentences."""
-        others = [other.candidates[0] for other in self.sentences if other.candidates]
-        heard = {run for items in others for run in _runs(items)}
-        ranked = sorted(candidates, key=lambda one: _ECHO * len(heard & _runs(one[1])) - one[0])
-        sentence.candidates = [items for _, items in ranked if self._is_whole(items, sentence.statement)]
+        """Take the sound ones, and put first the best one that does not echo the other sentences."""
+        heard = {run for other in self.sentences if other.candidates for run in _runs(other.candidates[0])}
+        statement = sentence.statement
+        candidates = [(score, self._without_false_modesty(items, sentence)) for score, items in candidates]
+        for score, items in sorted(candidates, key=lambda one: _ECHO * len(heard & _runs(one[1])) - one[0]):
+            named = {
+                item.cell.entity for item in items if isinstance(item, Pointer) and item.cell not in statement.cells
+            }
+            unnamed = {role for role, row in statement.cast.items() if row and row not in named}
+            is_fluent = score >= -self._config.doubt
+            if (
+                unnamed & {"self", "peer"}
+                or not _closes_brackets(items)
+                or not (is_fluent or self._is_needed(statement))
+            ):
+                continue
+            if is_fluent and not (statement.place == "group" and "group" in unnamed):
+                sentence.candidates.append(items)
+            else:
+                sentence.reserve.append((score, items))
+        sentence.fall_back()
 
-    def _is_whole(self, items: Sequence[Item], statement: Statement) -> bool:
-        """Whether it closes its brackets and names the rows that it is about."""
-        words = [item.strip(JOINER) for item in items if isinstance(item, str)]
-        if words.count("(") != words.count(")"):
-            return False
-        named = {item.cell.entity for item in items if isinstance(item, Pointer) and item.cell not in statement.cells}
-        return all(row in named for role, row in statement.cast.items() if role in ("self", "peer") and row)
+    def _without_false_modesty(self, items: Sequence[Item], sentence: Sentence) -> list[Item]:
+        """Keep "just" only before a low number, and not if a rate that is worked out from it is high."""
+        sizes = {cell: entry.size or 0 for cell, entry in zip(sentence.cells, sentence.brief, strict=False)}
+
+        def is_low(cell: Record) -> bool:
+            rates = (
+                c for c in sizes if c.entity == cell.entity and cell.field in self._habits.derived.get(c.field, ())
+            )
+            return all(sizes[own] < 2 for own in (cell, *rates))
+
+        pairs = itertools.zip_longest(items, items[1:])
+        return [i for i, after in pairs if i not in _BELITTLING or not isinstance(after, Pointer) or is_low(after.cell)]
 
     def settle(self, check: Check) -> bool:
         """Pass over false sentences until the whole text is true. False if some statement first needs a new search."""
@@ -85,9 +126,9 @@ class ReportDraft:
             if not faulty:
                 return True
             for sentence in (standing[index] for index in faulty):
-                del sentence.candidates[0]
+                sentence.reject()
                 while sentence.candidates and self._faults(check(self._compose([sentence])[0], self.layout.table)):
-                    del sentence.candidates[0]
+                    sentence.reject()
         return False
 
     def gives_up_statements(self) -> bool:
@@ -124,12 +165,19 @@ class ReportDraft:
                 if cell.entity in named and (surname := self._surname(cell.entity)):
                     new = [new[0]._replace(text=surname)]
                 named.add(cell.entity)
+            if item == f"{JOINER}'" and pieces and pieces[-1].is_copy and not pieces[-1].text.endswith("s"):
+                new = [new[0]._replace(text="'s")]  # the network does not see how a name ends
             pieces += new
         return compose(pieces, self._habits.english)
 
     def _surname(self, row: str) -> str | None:
         kind = self._habits.kinds.get(self.layout.kind_of(row))
         return self.layout.surname(row) if kind and kind.uses_surnames else None
+
+
+def _closes_brackets(items: Sequence[Item]) -> bool:
+    words = [item.strip(JOINER) for item in items if isinstance(item, str)]
+    return words.count("(") == words.count(")")
 
 
 def _runs(items: Sequence[Item]) -> set[tuple[str, ...]]:

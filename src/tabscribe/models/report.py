@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
@@ -21,10 +22,13 @@ class ReportConfig:
     length: int | None = None  # about how many words a report has; None follows the example texts
     least_chance: float = 0.1  # a cell that fewer texts would state is not said merely to reach that length
     convention: float = 0.15  # how much a usual grouping of cells counts beside their chances of being stated
+    wordiness: float = 0.035  # what each word counts that the texts spend on a grouping beyond the usual
+    doubt: float = 0.3  # a sentence whose words average a lower log-probability than minus this is written again
+    least_word_chance: float = 0.03  # and so is one that needs a word less likely than this
     variety: float = 0.3  # 0 always takes the likeliest verb that the report has not used; 1 draws as the texts do
 
     def __post_init__(self) -> None:
-        require_positive(self, "length", "least_chance")
+        require_positive(self, "length", "least_chance", "doubt", "least_word_chance")
 
 
 class Statement(NamedTuple):
@@ -73,10 +77,10 @@ class KindHabits:
     uses_surnames: bool = False
     guards: Mapping[str, Guard] = dataclasses.field(default_factory=dict)  # for each word that may be written
 
-    def leader(self, layout: Layout, row: str) -> str:
-        """The better of a row and its rival, or else the first. A sentence on both has it as its subject."""
-        sign = 1 if self.more_is_better else -1
-        return max(layout.peers(row, "table"), key=lambda name: sign * (layout.number(name, self.measure) or 0))
+    def merit(self, layout: Layout, row: str) -> float:
+        """Higher for a row that did better."""
+        number = layout.number(row, self.measure)
+        return -math.inf if number is None else float(number if self.more_is_better else -number)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -31,6 +31,11 @@ class Entry(NamedTuple):
     number: float | None = None  # for the conditions of words, and no feature
 
     @property
+    def size(self) -> int | None:
+        """Which fifth of its field's values a number is in, from 0."""
+        return int(self.value[0]) if self.number is not None and "=" not in self.value else None
+
+    @property
     def features(self) -> tuple[str, str, str, str]:
         return f"field:{self.field}", f"role:{self.role} {self.use}", f"value:{self.value}", f"rank:{self.standing}"
 

@@ -93,7 +93,7 @@ def _is_no_accident(hits: ArrayLike, n: ArrayLike, share: ArrayLike) -> NDArray[
 
 def _traits(entry: Entry) -> Iterator[tuple[str, str]]:
     """What an entry makes true of its statement, each as what it is about and what holds of that."""
-    role, use, field, value, standing, number = entry
+    role, use, field, value, standing, _ = entry
     ranks = standing.split(",") if standing else []
     if use == "say":
         yield from (("says", field), ("says", f"something of {role}"))
@@ -102,8 +102,8 @@ def _traits(entry: Entry) -> Iterator[tuple[str, str]]:
         facts = [f"is {rank}" for rank in ranks]
         if "=" in value:
             facts.append(f"is {value.partition('=')[2]}")
-        elif number is not None:
-            facts += [f"is {'above' if int(value[0]) > size else 'within'} size {size}" for size in range(4)]
+        elif entry.size is not None:
+            facts += [f"is {'above' if entry.size > size else 'within'} size {size}" for size in range(4)]
         yield from ((f"{role} {field}", fact) for fact in facts)
 
 

@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 import torch
 
+from tabscribe.decoding.plan import Planner
 from tabscribe.decoding.search import SearchConfig
 from tabscribe.errors import DataError
 from tabscribe.generators import report
@@ -76,7 +77,7 @@ def fit(job: Job[Settings], schema: Schema) -> Trained:
 def learn(readings: Sequence[Reading], valid: Sequence[Reading], schema: Schema, job: Job[Settings]) -> Trained:
     settings = job.settings
     torch.manual_seed(settings.training.seed)
-    base = job.base and report.load(job.base, torch.device("cpu"))
+    base = job.base and report.restore(job.base)
     words = safe_words(readings, max(settings.min_word_count, len(readings) // 300))
     words = {word.strip(JOINER).lower() for word in base.words.entries} if base else words
     words, with_peers = words - set(schema.unwritten), pairs_rows(readings)
@@ -90,7 +91,7 @@ def learn(readings: Sequence[Reading], valid: Sequence[Reading], schema: Schema,
         "Learning from %d sentences of %d texts, cut back to what the tables support.", len(lessons), len(readings)
     )
     generator = base or _new_generator(readings, lessons, schema, settings)
-    generator.planner.config = settings.report
+    generator.planner = Planner(generator.habits, settings.report)
     _learn_selection(generator, readings, job)
     held_out = [lesson for reading in valid for lesson in lessons_of(reading, words, with_peers)]
     history = _learn_sentences(generator, lessons, held_out, job)

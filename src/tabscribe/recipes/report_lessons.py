@@ -21,7 +21,7 @@ from tabscribe.models.report import Place, Statement
 from tabscribe.models.report_codec import CUE
 from tabscribe.models.report_layout import Cast, Layout, as_number
 from tabscribe.table import Example, Record
-from tabscribe.text import Token, to_prose, tokenize
+from tabscribe.text import Token, prose_texts, tokenize
 
 MAX_ITEMS = 80  # in one sentence
 _GENDERED = frozenset({"he", "she", "his", "her", "him", "hers", "himself", "herself"})  # no cell says which
@@ -29,10 +29,9 @@ _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _LOOKS_ELSEWHERE = frozenset(  # function words that speak of other times than the table's
     {"again", "another", "still", "yet", "now", "once", "since", "until", "last", "next", "will", "would", "been"}
 )
-_WITHOUT_GENDER = (
-    (re.compile(r",? (?:as|while|and|where) s?he(?= (?:also )?\w+(?:ed|ad|ent|ot|it|ut|ade|as)\b)"), " and"),
-    (re.compile(r"(?<= but) s?he(?= )| of h(?:is|er) own(?=[,.]| with)|(?<= of) h(?:is|er)(?= \d)"), ""),
-)
+_SECOND_SUBJECT = re.compile(r",? (?:as|while|and|where) s?he(?= (?:also )?\w+(?:ed|ad|ent|ot|it|ut|ade|as)\b)")
+_IDLE_PRONOUN = re.compile(r"(?<= but) s?he(?= )| of h(?:is|er) own(?=[,.]| with)|(?<= of) h(?:is|er)(?= \d)")
+_OTHER_SUBJECT = re.compile(r"'s |s' | by |^ ?The ")
 _LEAST_SURVIVAL = 0.5  # of a word, beside that of the average word
 
 
@@ -74,11 +73,18 @@ def read_reports(examples: Iterable[Example], schema: Schema) -> Iterator[Readin
     aligner = Aligner(schema)
     for example in examples:
         layout = Layout(schema.prepare(example.table), schema)
-        for text in example.texts:
-            prose = to_prose(text) if example.dataset == "rotowire" else text
-            for pronoun, replacement in _WITHOUT_GENDER:
-                prose = pronoun.sub(replacement, prose)
+        for prose in map(_with_fewer_pronouns, prose_texts(example)):
             yield Reading(layout, prose, [_own(mention, layout) for mention in aligner.align(prose, layout.table)])
+
+
+def _with_fewer_pronouns(text: str) -> str:
+    """A clause with "he" or "she" is lost, so "Lee shone, as she scored 3" becomes "Lee shone and scored 3"."""
+
+    def join(match: re.Match[str]) -> str:
+        before = text[max(0, match.start() - 200) : match.start()].rpartition(". ")[2]
+        return match[0] if _OTHER_SUBJECT.search(before) else " and"
+
+    return _IDLE_PRONOUN.sub("", _SECOND_SUBJECT.sub(join, text))
 
 
 def _own(mention: Mention, layout: Layout) -> Mention:
