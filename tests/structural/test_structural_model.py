@@ -188,3 +188,14 @@ def test_field_names_and_words_have_separate_embeddings():
     embedding = make().model.embedding
     assert embedding.fields.weight is not embedding.words.weight
     assert StructuralConfig().embedding == 200
+
+
+def test_copied_runs_become_spans_of_their_cells(monkeypatch):
+    generator, table = make(), Table.of({"name": "Ada Quill (poet)", "area": "old town"})
+    first = len(generator.blueprint.words)
+    symbols = [first, first + 1, first + 2, first + 5, first + 6, first + 4, generator.blueprint.words.id(" is ")]
+    monkeypatch.setattr(generator, "_search", lambda *_: [symbols])
+    empty, draft = generator.drafts([Table(()), table])
+    assert (empty.text, draft.text) == ("", "Ada Quill (old town) is")
+    traced = [(draft.text[span.start : span.end], span.field) for span in draft.spans]
+    assert traced == [("Ada Quill", "name"), ("old town", "area"), (")", "name")]

@@ -7,7 +7,9 @@ import pytest
 from tabscribe.errors import SettingsError
 from tabscribe.recipes.run import train
 from tabscribe.recipes.structural import Settings
+from tabscribe.result import Result
 from tabscribe.settings import flatten
+from tabscribe.table import Table
 
 TINY = {"embedding": 16, "width": 32, "layers": 1, "dropout": 0.0, "batch_size": 16, "validations": 1, "max_tokens": 20}
 QUICK = {"learning_rate": 0.02, "schedule": "decay", "hidden_cells": 0.3}
@@ -46,10 +48,11 @@ def test_a_text_does_not_depend_on_its_batch(writer):
     assert [result.text for result in writer.write_many(rows)] == [writer.write(row).text for row in rows]
 
 
-def test_what_the_table_lacks_is_reported(writer):
-    result = writer.write({"goods": "tea"})
-    assert "<unk>" not in result.text
-    assert result.findings == writer.check({"goods": "tea"}, result.text).findings
+def test_a_cell_that_is_left_out_is_reported(writer):
+    row = {"name": "Elm", "goods": "tea"}
+    table = writer.schema.prepare(Table.of(row))
+    result = writer.generator._checked(Result("Elm, a well-known shop.", table=table))
+    assert [(finding.kind, finding.cell.field) for finding in result.findings] == [("missing", "goods")]
 
 
 def test_fine_tuning_starts_from_the_base(writer, tmp_path):

@@ -110,7 +110,9 @@ class StructuralGenerator:
                 if previous == symbol - 1 and previous in sources and sources[previous][1] is record:
                     start = spans.pop().start
                 spans.append(Span(start, end, record.entity, record.field, record.value))
-        return Result(text, tuple(spans), table=table)
+        # "Ada Quill (" may come from "Ada Quill (poet)", but that bracket opens something else.
+        trimmed = (replace(span, end=span.start + len(text[span.start : span.end].rstrip(" (["))) for span in spans)
+        return Result(text, tuple(span for span in trimmed if span.end > span.start), table=table)
 
     def _checked(self, draft: Result) -> Result:
         """Add the checker's findings, and its spans for what the model said in words of its own.

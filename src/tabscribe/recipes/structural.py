@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
+from statistics import mean
 
 import torch
 from torch.nn import functional as F
@@ -125,6 +126,12 @@ def _learn_schema(job: Job[Settings]) -> Schema:
 
 
 def _validation(generator: StructuralGenerator, examples: Sequence[Example]) -> Callable[[], float]:
-    evaluator = Evaluator(examples, ["bleu"])
+    """The mean of BLEU and PARENT. BLEU alone levels off early, while the model still leaves many cells out."""
+    evaluator = Evaluator(examples, ["bleu", "parent"])
     tables = [generator.checker.schema.prepare(example.table) for example in examples]
-    return lambda: evaluator.score([draft.text for draft in generator.drafts(tables)])["bleu"].score
+
+    def validate() -> float:
+        scores = evaluator.score([draft.text for draft in generator.drafts(tables)])
+        return mean(score.score for score in scores.values())
+
+    return validate
