@@ -50,6 +50,7 @@ def test_every_value_is_said_and_traced(restaurants):
     rows = random_rows(200)
     for row, result in zip(rows, restaurants.write_many(rows), strict=True):
         assert not result.findings, result.text
+        assert result.text.endswith(".")
         assert {span.field for span in result.spans} == {field for field, value in row.items() if value}
         assert all(span.value == row[span.field] for span in result.spans)
         quoted = {(span.field, result.text[span.start : span.end]) for span in result.spans}

@@ -45,6 +45,17 @@ class MinLength(Constraint):
             log_probs[..., self.end] = -math.inf
 
 
+class EndAfter(Constraint):
+    """End only after one of these symbols, such as a full stop."""
+
+    def __init__(self, symbols: Sequence[int], device: torch.device | None = None) -> None:
+        self.symbols = torch.tensor(symbols, dtype=torch.long, device=device)
+
+    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
+        may_end = (history[..., -1:] == self.symbols[:, None, None, None]).any(dim=0).any(dim=-1)
+        log_probs[..., END].masked_fill_(~may_end, -math.inf)
+
+
 class NoRepeat(Constraint):
     """Never write the same run of `length` symbols twice."""
 

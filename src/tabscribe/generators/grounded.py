@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor
 
-from tabscribe.decoding.constraints import Coverage, ForbidPerTable, OnlyAfter
+from tabscribe.decoding.constraints import Coverage, EndAfter, ForbidPerTable, OnlyAfter
 from tabscribe.decoding.prose import Draft, compose, item_pieces
 from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search, sample
 from tabscribe.generators.base import WriteOptions, named_fields
@@ -21,7 +21,7 @@ from tabscribe.generators.verify import Verifier, with_variants
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.folder import ModelFolder, ModelParts
 from tabscribe.models.grounded import Form, GroundedNetwork, GroundedStepper, NetworkConfig
-from tabscribe.models.grounded_codec import Item, Pointer, can_spell, cell_features
+from tabscribe.models.grounded_codec import Item, Pointer, can_spell, cell_features, is_stop
 from tabscribe.models.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from tabscribe.result import Result
 from tabscribe.settings import override
@@ -38,6 +38,7 @@ class Usage:
     """How the training texts use their cells."""
 
     english: bool = True
+    ends_with_stop: bool = True  # nearly all texts do, so all must
     repeated: tuple[str, ...] = ()  # fields that a text may well say twice
     worded: tuple[str, ...] = ()  # the value features that were seen put in other words
     own_words: tuple[tuple[str, ...], ...] = ()  # a field, then words that no text without it has: "costs", "rated"
@@ -74,6 +75,9 @@ class GroundedGenerator:
         self.verifier = Verifier(schema)
         self._word_pieces = [item_pieces(word) for word in words.strings]
         self._own_words, self._lead_ins = self._words_by_field(usage.own_words), self._words_by_field(usage.lead_ins)
+        self._stops = words.ids(word for word in words.entries if is_stop(word))
+        stray_capitals = (word for word in words.entries if word.istitle() and word.lower() in words)  # "food It is"
+        self._never = [PAD, UNKNOWN, START, *words.ids(stray_capitals if usage.english else ())]
         self._slots: dict[tuple[str, ...], Slot] = {}
         self._searches: dict[tuple[int, Plan], list[Hypothesis]] = {}
 
@@ -95,7 +99,7 @@ class GroundedGenerator:
         cells = self.choose_cells(tables, required, excluded)
         plans = [tuple(map(self.slot, chosen)) for chosen in cells]
         tables = [Table(tuple(c for c in t if c.field not in excluded)) for t in tables] if excluded else tables
-        found = self._search(plans, options.beam_size or self.search.beam_size)
+        found = self.find(plans, options.beam_size or self.search.beam_size)
         passed = [self.verifier.passing(self.drafts(found[i], cells[i]), table, 1) for i, table in enumerate(tables)]
         short = [i for i, plan in enumerate(plans) if plan and len(passed[i]) < options.variants]
         sampled = self.sample([plans[i] for i in short], _SAMPLES * options.variants)
@@ -153,7 +157,8 @@ class GroundedGenerator:
         pointer, word = self.network.pointer, self.words.id
         return [pointer(cells.index(i.cell), i.form) if isinstance(i, Pointer) else word(i) for i in items]
 
-    def _search(self, plans: Sequence[Plan], beams: int) -> list[list[Hypothesis]]:
+    def find(self, plans: Sequence[Plan], beams: int) -> list[list[Hypothesis]]:
+        """The beam's texts for each plan, best first. They are remembered, and do not follow further training."""
         if len(self._searches) > _REMEMBERED_SEARCHES:
             self._searches.clear()
         new = sorted(
@@ -184,16 +189,18 @@ class GroundedGenerator:
             ForbidPerTable(torch.cat([self._unfounded_words(fields), self._tensor(plans, 1).flatten(1) == 0], dim=1)),
             Coverage(is_cell.long(), self._tensor(plans, 2), first, len(Form), beams),
         ]
+        if self.usage.ends_with_stop:
+            constraints.append(EndAfter(self._stops, self.device))
         if self.usage.lead_ins:
             allowed = self._lead_ins | ~self._lead_ins.any(dim=1, keepdim=True)
             constraints.append(OnlyAfter(allowed.to(self.device)[fields], len(Form)))
         return GroundedStepper(self.network, memory, is_cell, beams), constraints
 
     def _unfounded_words(self, fields: Tensor) -> Tensor:
-        """(batch, words): True for the special symbols, and for words that belong only to fields that a plan lacks."""
+        """(batch, words): True for what is never written, and for words that belong only to fields that a plan lacks."""
         own = self._own_words.to(self.device)
         is_unfounded = own.any(dim=0) & ~own[fields].any(dim=1)
-        is_unfounded[:, [PAD, UNKNOWN, START]] = True
+        is_unfounded[:, self._never] = True
         return is_unfounded
 
     def _words_by_field(self, listing: Sequence[Sequence[str]]) -> Tensor:

@@ -51,6 +51,10 @@ def can_spell(value: str) -> bool:
     return value.isascii() and value.isdecimal() and len(value) < 3 and int(value) <= MAX_SPELLED
 
 
+def is_stop(item: Item) -> bool:
+    return isinstance(item, str) and item.lstrip(JOINER) in (".", "!", "?", "。")
+
+
 def to_items(text: str, mentions: Sequence[Mention]) -> list[Item]:
     """Put a pointer at each supported mention. Sentences lose their opening capital."""
     tokens = tokenize(text)

@@ -118,7 +118,6 @@ def _learn(generator: GroundedGenerator, lessons: list[Lesson], valid: list[Less
 
 def _self_train(generator: GroundedGenerator, lessons: list[Lesson], job: Job[Settings]) -> History:
     settings, time_for_lessons, began = job.settings, job.seconds_left(0.6), time.monotonic()
-    log.info("Self-training: writing for %d made-up rows.", settings.rehearsal.tables)
     new: list[Lesson] = []
     for batch in rehearse(generator, lessons, settings.rehearsal, settings.training.seed):
         new += batch

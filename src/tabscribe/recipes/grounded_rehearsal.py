@@ -1,10 +1,11 @@
 """Self-training: what a wide search finds becomes what a narrow beam writes.
 
-Rows are made up from the known values. For each, many texts are drawn, and the one that passes the check and agrees
-best with the others becomes a lesson (minimum Bayes risk). The new rows also cover mixes of values that the
-examples lack.
+Rows are made up from the known values. For each, a wide beam proposes texts and many more are drawn at random. The
+proposal that passes the check and agrees best with them all becomes a lesson (minimum Bayes risk). Drawn texts make
+poor proposals themselves. The new rows also cover mixes of values that the examples lack.
 """
 
+import logging
 import math
 import random
 import re
@@ -12,10 +13,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tqdm import trange
+
 from tabscribe.generators.grounded import GroundedGenerator
 from tabscribe.recipes.grounded_lessons import Lesson
 from tabscribe.settings import require_positive
 from tabscribe.table import Record, Table
+
+log = logging.getLogger(__name__)
 
 _WORD = re.compile(r"\w+(?:[-']\w+)*|\S")
 _ORDERS = (1, 2, 3, 4)
@@ -25,13 +30,13 @@ _TABLES_AT_ONCE = 256
 @dataclass(frozen=True, kw_only=True)
 class RehearsalConfig:
     tables: int = 0  # rows to make up; 0 skips self-training
+    proposals: int = 16  # the width of the beam for each
     samples: int = 48  # texts drawn for each
     readers: int = 4  # a phrase counts as agreed if one of this many other texts would have it
-    length: float = 1.0  # texts shorter than this share of the mean length lose score
     passes: int = 12  # over the new lessons
 
     def __post_init__(self) -> None:
-        require_positive(self, "samples", "readers", "length", "passes")
+        require_positive(self, "proposals", "samples", "readers", "passes")
 
 
 def rehearse(
@@ -39,16 +44,19 @@ def rehearse(
 ) -> Iterator[list[Lesson]]:
     """New lessons, a batch at a time."""
     tables = made_up_rows([lesson.table for lesson in lessons], config.tables, random.Random(seed))
-    for start in range(0, len(tables), _TABLES_AT_ONCE):
+    is_quiet = not log.isEnabledFor(logging.INFO)
+    for start in trange(0, len(tables), _TABLES_AT_ONCE, desc="Self-training", unit="batch", disable=is_quiet):
         batch = tables[start : start + _TABLES_AT_ONCE]
         chosen = generator.choose_cells(batch, set(), set())
         rows = [(table, cells) for table, cells in zip(batch, chosen, strict=True) if cells]
-        drawn = generator.sample([tuple(map(generator.slot, cells)) for _, cells in rows], config.samples, start + 1)
+        plans = [tuple(map(generator.slot, cells)) for _, cells in rows]
+        found, drawn = generator.find(plans, config.proposals), generator.sample(plans, config.samples, start + 1)
         new = []
-        for (table, cells), hypotheses in zip(rows, drawn, strict=True):
-            drafts = [generator.draft(hypothesis, cells) for hypothesis in hypotheses]
+        for (table, cells), beam, samples in zip(rows, found, drawn, strict=True):
+            hypotheses = [hypothesis for hypothesis in beam if hypothesis.is_complete]
+            drafts = list(generator.drafts(hypotheses + samples, cells))
             scores = agreement([draft.text for draft in drafts], config)
-            ranked = sorted(range(len(drafts)), key=lambda index: -scores[index])
+            ranked = sorted(range(len(hypotheses)), key=lambda index: -scores[index])
             best = next((i for i in ranked if not generator.verifier.check(drafts[i], table).findings), None)
             if best is not None:
                 new.append(Lesson(table, generator.items(hypotheses[best].symbols, cells)))
@@ -77,7 +85,7 @@ def agreement(texts: Sequence[str], config: RehearsalConfig) -> list[float]:
     holders = Counter(phrase for text in phrases for order in text for phrase in order)
     others = max(len(texts) - 1, 1)
     shared = [1 - (1 - max(count - 1, 0) / others) ** config.readers for count in range(len(texts) + 1)]
-    usual_length = config.length * sum(map(len, split)) / max(len(split), 1)
+    usual_length = sum(map(len, split)) / max(len(split), 1)
     return [
         sum(math.log((sum(shared[holders[p]] for p in order) + 0.1) / (len(order) + 1)) for order in text) / len(text)
         + min(0.0, 1 - usual_length / max(len(words), 1))

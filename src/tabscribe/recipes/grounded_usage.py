@@ -8,9 +8,10 @@ from tabscribe.decoding.prose import is_english
 from tabscribe.generators.grounded import Usage
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.grounded import Form
-from tabscribe.models.grounded_codec import Pointer, cell_features
+from tabscribe.models.grounded_codec import Pointer, cell_features, is_stop
 from tabscribe.recipes.grounded_lessons import Lesson, telling_words
 
+_STOPPED_SHARE = 0.8  # of the texts
 _REPEATED_SHARE = 0.05  # of the texts that say a field
 _WORDED_SHARE = 0.1  # of a value's mentions
 _OWN_RATIO = 0.15  # a field's own word occurs without it less than this share of what chance would give
@@ -19,6 +20,7 @@ _OWN_RATIO = 0.15  # a field's own word occurs without it less than this share o
 def learn_usage(lessons: Sequence[Lesson], schema: Schema) -> Usage:
     return Usage(
         english=is_english(item for lesson in lessons for item in lesson.items if isinstance(item, str)),
+        ends_with_stop=sum(is_stop(lesson.items[-1]) for lesson in lessons) > _STOPPED_SHARE * len(lessons),
         repeated=_repeated(lessons),
         worded=_worded(lessons, schema),
         own_words=tuple((field, *sorted(words)) for field, words in telling_words(lessons, _OWN_RATIO).items()),
