@@ -1,6 +1,6 @@
-"""The basketball model on the RotoWire games that its training set does not describe, also under invented names.
+"""The basketball model on the RotoWire games that its training set does not describe.
 
-python benchmarks/report_quality.py rotowire/train.json rotowire/test.json [--model DIR]
+python benchmarks/report_quality.py rotowire/train.json rotowire/test.json [--model DIR] [--invented-names]
 """
 
 import argparse
@@ -45,6 +45,10 @@ def renamed(example: Example, chance: random.Random) -> tuple[Example, dict[str,
     return dataclasses.replace(example, table=Table(tuple(cells))), {word: old for old, word in new.items()}
 
 
+def restored(text: str, back: dict[str, str]) -> str:
+    return re.sub(r"\w+", lambda word: back.get(word[0], word[0]), text)
+
+
 def covers_game(result: Result) -> bool:
     """Whether it opens with the winner and the score, and gives the points of every top scorer."""
     said = {(span.entity, span.field): span.start for span in reversed(result.spans)}
@@ -61,7 +65,7 @@ def sentences_of(text: str) -> list[str]:
     return [text[tokens[part.start].start : tokens[part.stop - 1].end] for part in sentences(tokens)]
 
 
-def print_reading(examples: list[Example], results: list[Result]) -> None:
+def print_reading(results: list[Result]) -> None:
     texts = [result.text for result in results]
     split = [sentences_of(text) for text in texts]
     print(f"{sum(len(text.split()) for text in texts) / len(texts):.0f} words a text. Of {len(texts)} texts:")
@@ -69,6 +73,9 @@ def print_reading(examples: list[Example], results: list[Result]) -> None:
     print(f"  {sum(len(set(own)) < len(own) for own in split)} repeat a sentence")
     print(f"  {sum(bool(OFF_TABLE.search(text)) for text in texts)} speak of streaks, injuries, venues or schedules")
     print(f"  {sum(bool(result.findings) for result in results)} have findings")
+
+
+def print_false_relations(examples: list[Example], results: list[Result], texts: list[str]) -> None:
     relations = Extractor.load().extract([example.table for example in examples], texts)
     false = derived = 0
     for result, own in zip(results, map(set, relations), strict=True):
@@ -84,21 +91,19 @@ def main() -> None:
     parser.add_argument("train")
     parser.add_argument("test")
     parser.add_argument("--model", default="basketball")
+    parser.add_argument("--invented-names", action="store_true", help="rename everyone, and score with names put back")
     args = parser.parse_args()
     games = list(read(args.test))
     games = list(itertools.compress(games, unseen(games, read(args.train))))
-    writer, evaluator, chance = Writer.load(args.model), Evaluator(games), random.Random(1)
-    results = list(writer.stream(games))
-    strangers, ways_back = zip(*(renamed(game, chance) for game in games), strict=True)
-    restored = [
-        re.sub(r"\w+", lambda word, back=back: back.get(word[0], word[0]), result.text)
-        for result, back in zip(writer.stream(strangers), ways_back, strict=True)
-    ]
-    for label, texts in (("Real names", [result.text for result in results]), ("Invented names", restored)):
-        scores = {name: score.score for name, score in evaluator.score(texts).items()}
-        scores["cs_f1"] = 2 / (1 / scores["cs_precision"] + 1 / scores["cs_recall"])
-        print(f"{label}:", ", ".join(f"{name} {score:.2f}" for name, score in scores.items()), flush=True)
-    print_reading(games, results)
+    writer, chance = Writer.load(args.model), random.Random(1)
+    inputs = [renamed(game, chance) if args.invented_names else (game, {}) for game in games]
+    results = list(writer.stream(game for game, _ in inputs))
+    texts = [restored(result.text, back) for result, (_, back) in zip(results, inputs, strict=True)]
+    scores = {name: score.score for name, score in Evaluator(games).score(texts).items()}
+    scores["cs_f1"] = 2 / (1 / scores["cs_precision"] + 1 / scores["cs_recall"])
+    print(", ".join(f"{name} {score:.2f}" for name, score in scores.items()), flush=True)
+    print_reading(results)
+    print_false_relations(games, results, texts)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import random
 
+from tabscribe.grounding.schema import Schema
 from tabscribe.models.report_codec import Entry
 from tabscribe.models.report_guards import Guards, learn_guards
 from tabscribe.models.vocabulary import Vocabulary
@@ -20,7 +21,7 @@ def allowed(brief, unwritten=()):
         verbs = ["scored", "won" if (rank == "top") != slipped else "lost", *["thrashed"] * (number >= 6)]
         briefs.append(goals(number, rank))
         sentences.append([chance.choice(verbs)])
-    guards = Guards(learn_guards(briefs, sentences, {"goals": range(10)}), WORDS, unwritten)
+    guards = Guards(learn_guards(briefs, sentences, {"goals": range(10)}), WORDS, Schema(unwritten=unwritten))
     return {word for word in WORDS.entries if not guards.forbidden([brief])[0, WORDS.id(word)]}
 
 

@@ -45,12 +45,28 @@ class Wishes:
     excluded: Collection[tuple[str, str]] = ()  # rows and fields
     unsayable: set[tuple[Record, ...]] = field(default_factory=set)  # statements for which no true words were found
 
+    def rule_out(self, cells: Sequence[Record]) -> bool:
+        """Whether a statement is one that failed, or keeps most of a long one and so most likely its trouble."""
+        shares = ((len(set(lost).intersection(cells)), len(lost)) for lost in self.unsayable)
+        return any(shared == size == len(cells) or 2 * shared > size > 2 for shared, size in shares)
+
+
+def _without_half_comparisons(frames: Sequence[Frame]) -> list[Frame]:
+    """Where texts mostly give a figure for both rivals, a sentence with just one is a comparison that was cut short."""
+    counts = {frame.parts: frame.opening + frame.new + frame.again for frame in frames}
+
+    def mirrored(parts: Sequence[Part]) -> tuple[Part, ...]:
+        theirs: list[Part] = [("rival", name) for role, name in parts if role == "self"]
+        return tuple(sorted({*parts, *theirs}))
+
+    return [frame for frame in frames if counts.get(mirrored(frame.parts), 0) <= counts[frame.parts]]
+
 
 class _Frames:
     """One kind of row's frames, as arrays."""
 
     def __init__(self, frames: Sequence[Frame], habits: Habits, config: ReportConfig) -> None:
-        self.frames = frames
+        self.frames = frames = _without_half_comparisons(frames)
         parts: list[Part] = sorted({part for frame in frames for part in frame.parts})
         self.roles = np.array([_ROLES.index(role) for role, _ in parts])
         self.fields = np.array([habits.fields.index(name) for _, name in parts])
@@ -192,7 +208,7 @@ class _Draft:
     def _best(self, row: int, is_opening: bool = False) -> _Choice | None:
         gains = self._gains(row, is_opening)
         while gains[best := int(gains.argmax())] > _CLOSED / 2:
-            if not self.wishes.unsayable or self._cells(row, best) not in self.wishes.unsayable:
+            if not (self.wishes.unsayable and self.wishes.rule_out(self._cells(row, best))):
                 return _Choice(-float(gains[best]), row, best)
             gains[best] = _CLOSED
         return None

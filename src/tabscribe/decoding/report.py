@@ -6,7 +6,7 @@ cue, the first word of substance that it will use, and a report asks for a diffe
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from torch import Tensor
 
 from tabscribe.decoding.constraints import Coverage, ForbidPerTable, NoRepeat
 from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search
+from tabscribe.grounding.schema import Schema
 from tabscribe.models.grounded import Form, GroundedNetwork, GroundedStepper
 from tabscribe.models.report import Habits
 from tabscribe.models.report_codec import CUE, Brief, Entry, kind_of, wording_key
@@ -76,11 +77,11 @@ class Realiser:
         features: Vocabulary,
         words: Vocabulary,
         habits: Habits,
-        unwritten: Collection[str],
+        schema: Schema,
     ) -> None:
         self.network, self.features, self.words, self.habits = network, features, words, habits
         self._cue_symbols = [symbol for symbol, word in enumerate(words.strings) if word.startswith(CUE)]
-        self._guards = {name: Guards(kind.guards, words, unwritten) for name, kind in habits.kinds.items()}
+        self._guards = {name: Guards(kind.guards, words, schema) for name, kind in habits.kinds.items()}
         self._slot = lru_cache(maxsize=16384)(self._slot_of)
 
     @torch.inference_mode()

@@ -63,7 +63,7 @@ class ReportGenerator:
         self.network = GroundedNetwork(sizes, len(features), len(words))
         self.networks = torch.nn.ModuleDict({"selection": self.selection, "sentences": self.network})
         self.planner = Planner(habits, config)
-        self.realiser = Realiser(self.network, features, words, habits, schema.unwritten)
+        self.realiser = Realiser(self.network, features, words, habits, schema)
         self.verifier = Verifier(schema)
 
     @classmethod

@@ -16,7 +16,7 @@ from tabscribe.grounding.schema import Schema
 from tabscribe.models.grounded_codec import JOINER, Item, Pointer
 from tabscribe.models.report import Habits, ReportConfig, Statement
 from tabscribe.models.report_codec import Brief
-from tabscribe.models.report_layout import Layout
+from tabscribe.models.report_layout import Layout, Role
 from tabscribe.result import Result
 from tabscribe.table import Record, Table
 
@@ -78,28 +78,22 @@ class ReportDraft:
         return Request(sentence.prompt, sentence.tried[-1], floor)
 
     def _is_needed(self, statement: Statement) -> bool:
-        return statement.place == "opening" or any(cell in self.wishes.required for cell in statement.cells)
+        """Whether a clumsy sentence is better than none. A longer one can be planned again with fewer cells."""
+        is_required = any(cell in self.wishes.required for cell in statement.cells)
+        return statement.place == "opening" or (is_required and len(statement.cells) < 3)
 
     def offer(self, sentence: Sentence, candidates: Sequence[Candidate]) -> None:
         """Take the sound ones, and put first the best one that does not echo the other sentences."""
         heard = {run for other in self.sentences if other.candidates for run in _runs(other.candidates[0])}
         statement = sentence.statement
-        candidates = [(score, self._without_false_modesty(items, sentence)) for score, items in candidates]
-        for score, items in sorted(candidates, key=lambda one: _ECHO * len(heard & _runs(one[1])) - one[0]):
-            named = {
-                item.cell.entity for item in items if isinstance(item, Pointer) and item.cell not in statement.cells
-            }
-            unnamed = {role for role, row in statement.cast.items() if row and row not in named}
-            is_fluent = score >= -self._config.doubt
-            if (
-                unnamed & {"self", "peer"}
-                or not _closes_brackets(items)
-                or not (is_fluent or self._is_needed(statement))
-            ):
+        for score, found in sorted(candidates, key=lambda one: _ECHO * len(heard & _runs(one[1])) - one[0]):
+            items, unnamed = self._without_false_modesty(found, sentence), _unnamed(found, statement)
+            if unnamed & {"self", "peer"} or not _is_closed(items):
                 continue
+            is_fluent = score >= -self._config.doubt
             if is_fluent and not (statement.place == "group" and "group" in unnamed):
                 sentence.candidates.append(items)
-            else:
+            elif is_fluent or self._is_needed(statement):
                 sentence.reserve.append((score, items))
         sentence.fall_back()
 
@@ -111,7 +105,7 @@ class ReportDraft:
             rates = (
                 c for c in sizes if c.entity == cell.entity and cell.field in self._habits.derived.get(c.field, ())
             )
-            return all(sizes[own] < 2 for own in (cell, *rates))
+            return cell.value != "0" and all(sizes[own] < 2 for own in (cell, *rates))
 
         pairs = itertools.zip_longest(items, items[1:])
         return [i for i, after in pairs if i not in _BELITTLING or not isinstance(after, Pointer) or is_low(after.cell)]
@@ -175,9 +169,15 @@ class ReportDraft:
         return self.layout.surname(row) if kind and kind.uses_surnames else None
 
 
-def _closes_brackets(items: Sequence[Item]) -> bool:
-    words = [item.strip(JOINER) for item in items if isinstance(item, str)]
-    return words.count("(") == words.count(")")
+def _unnamed(items: Sequence[Item], statement: Statement) -> set[Role]:
+    named = {item.cell.entity for item in items if isinstance(item, Pointer) and item.cell not in statement.cells}
+    return {role for role, row in statement.cast.items() if row and row not in named}
+
+
+def _is_closed(items: Sequence[Item]) -> bool:
+    """Whether it closes its brackets and ends in a mark."""
+    words = [item.strip(JOINER) if isinstance(item, str) else "cell" for item in items]
+    return bool(words) and words.count("(") == words.count(")") and not words[-1].isalnum()
 
 
 def _runs(items: Sequence[Item]) -> set[tuple[str, ...]]:

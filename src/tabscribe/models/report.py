@@ -23,7 +23,7 @@ class ReportConfig:
     least_chance: float = 0.1  # a cell that fewer texts would state is not said merely to reach that length
     convention: float = 0.15  # how much a usual grouping of cells counts beside their chances of being stated
     wordiness: float = 0.035  # what each word counts that the texts spend on a grouping beyond the usual
-    doubt: float = 0.3  # a sentence whose words average a lower log-probability than minus this is written again
+    doubt: float = 0.25  # a sentence whose words average a lower log-probability than minus this is written again
     least_word_chance: float = 0.03  # and so is one that needs a word less likely than this
     variety: float = 0.3  # 0 always takes the likeliest verb that the report has not used; 1 draws as the texts do
 

@@ -15,6 +15,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tabscribe.grounding.cells import header_words
+from tabscribe.grounding.schema import Schema
 from tabscribe.models.grounded_codec import JOINER
 from tabscribe.models.report import Guard
 from tabscribe.models.report_codec import CUE, Brief, Entry
@@ -107,11 +109,24 @@ def _traits(entry: Entry) -> Iterator[tuple[str, str]]:
         yield from ((f"{role} {field}", fact) for fact in facts)
 
 
+def _under_schema(guards: Mapping[str, Guard], schema: Schema) -> Iterator[tuple[str, Guard]]:
+    """Without the unwritten words. A field's own name keeps only its range: a number cannot be said without it."""
+    phrases = (
+        phrase for name, spec in schema.fields.items() for phrase in (name, spec.label, *spec.headers, *spec.cues)
+    )
+    names = {word.removesuffix("s") for phrase in phrases for word in header_words(phrase)}
+    for entry, guard in guards.items():
+        word = entry.removeprefix(CUE).strip(JOINER).lower()
+        if word not in schema.unwritten:
+            is_name = word.removesuffix("s") in names and not entry.startswith(CUE)
+            yield entry, Guard((), (), guard.ranges) if is_name else guard
+
+
 class Guards:
     """The words that a sentence about one kind of row may use."""
 
-    def __init__(self, guards: Mapping[str, Guard], words: Vocabulary, unwritten: Collection[str]) -> None:
-        guards = {w: g for w, g in guards.items() if w.removeprefix(CUE).strip(JOINER).lower() not in unwritten}
+    def __init__(self, guards: Mapping[str, Guard], words: Vocabulary, schema: Schema) -> None:
+        guards = dict(_under_schema(guards, schema))
         needed = sorted({trait for guard in guards.values() for trait in guard.needs})
         self._columns = {trait: column for column, trait in enumerate(needed, 1)}  # no statement has trait 0
         self._needs = np.zeros((len(needed) + 1, len(words)), dtype=np.float32)

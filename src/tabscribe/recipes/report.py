@@ -91,7 +91,7 @@ def learn(readings: Sequence[Reading], valid: Sequence[Reading], schema: Schema,
         "Learning from %d sentences of %d texts, cut back to what the tables support.", len(lessons), len(readings)
     )
     generator = base or _new_generator(readings, lessons, schema, settings)
-    generator.planner = Planner(generator.habits, settings.report)
+    generator.planner, generator.search = Planner(generator.habits, settings.report), _search(settings)
     _learn_selection(generator, readings, job)
     held_out = [lesson for reading in valid for lesson in lessons_of(reading, words, with_peers)]
     history = _learn_sentences(generator, lessons, held_out, job)
@@ -120,10 +120,13 @@ def _new_generator(
     features = Counter(feature for entries in briefs for entry in entries for feature in entry.features)
     tables = readings[:: 1 + len(readings) // 500]
     traits = Counter(trait for table in tables for row in row_traits(table.layout, habits).values() for trait in row)
-    search = SearchConfig(beam_size=settings.beam_size, max_tokens=MAX_ITEMS, length_penalty=settings.length_penalty)
     vocabularies = Vocabulary.from_counts(traits, 3), Vocabulary.from_counts(features), words
     habits = dataclasses.replace(habits, kinds=kinds)
-    return ReportGenerator(schema, habits, *vocabularies, settings.network, search, settings.report)
+    return ReportGenerator(schema, habits, *vocabularies, settings.network, _search(settings), settings.report)
+
+
+def _search(settings: Settings) -> SearchConfig:
+    return SearchConfig(beam_size=settings.beam_size, max_tokens=MAX_ITEMS, length_penalty=settings.length_penalty)
 
 
 def _cue(lesson: Lesson, words: Vocabulary) -> str:
