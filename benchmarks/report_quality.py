@@ -60,6 +60,12 @@ def covers_game(result: Result) -> bool:
     return names_winner and all(cell[:2] in said for cell in scores + best)
 
 
+def strays(result: Result) -> bool:
+    """Whether it speaks of what no box score holds. A player may be called Will."""
+    names = [range(span.start, span.end) for span in result.spans if span.field in NAME_FIELDS]
+    return any(all(found.start() not in name for name in names) for found in OFF_TABLE.finditer(result.text))
+
+
 def sentences_of(text: str) -> list[str]:
     tokens = tokenize(text)
     return [text[tokens[part.start].start : tokens[part.stop - 1].end] for part in sentences(tokens)]
@@ -71,7 +77,7 @@ def print_reading(results: list[Result]) -> None:
     print(f"{sum(len(text.split()) for text in texts) / len(texts):.0f} words a text. Of {len(texts)} texts:")
     print(f"  {sum(map(covers_game, results))} give the winner, the score and the top scorer")
     print(f"  {sum(len(set(own)) < len(own) for own in split)} repeat a sentence")
-    print(f"  {sum(bool(OFF_TABLE.search(text)) for text in texts)} speak of streaks, injuries, venues or schedules")
+    print(f"  {sum(map(strays, results))} speak of streaks, injuries, venues or schedules")
     print(f"  {sum(bool(result.findings) for result in results)} have findings")
 
 
