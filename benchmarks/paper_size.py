@@ -61,11 +61,12 @@ def compare(generator: RecordGenerator, batch: int, repeats: int) -> None:
 
     cores = torch.get_num_threads()
     together, apart = Peer(PAPER, threads=cores), Peer(PAPER, threads=1, workers=cores)
+    seconds_for(generator, 1)  # loads the kernels
     print(f"Texts a second on {cores} cores, best of {repeats}")
     print(f"{'':12}{'Tabscribe':>10}{'CTranslate2':>13}{'Ratio':>7}")
     for label, n_games in (("alone", 1), (f"{batch} at once", batch)):
         ours = max(n_games / seconds_for(generator, n_games) for _ in range(repeats))
-        ways = [(together, n_games), (apart, -(-n_games // cores))] if n_games > 1 < cores else [(together, n_games)]
+        ways = [(together, n_games), (apart, -(-n_games // cores))]
         theirs = max(peer.texts_per_second(n_games, size) for peer, size in ways for _ in range(repeats))
         print(f"{label:12}{ours:10.2f}{theirs:13.2f}{ours / theirs:7.1f}", flush=True)
 
@@ -74,13 +75,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--batch", type=int, default=8, help="games in the batched comparison")
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=1)
     args = parser.parse_args()
     generator = paper_sized_generator(args.device)
     if args.device == "cpu":
         compare(generator, args.batch, args.repeats)
     else:
-        times = ", ".join(f"{seconds_for(generator, TEST_GAMES):.2f}" for _ in range(args.repeats))
+        times = ", ".join(f"{seconds_for(generator, TEST_GAMES):.2f}" for _ in range(1 + args.repeats))
         print(f"{TEST_GAMES} games on {torch.cuda.get_device_name()}: {times} s (the first run starts cold)")
 
 
