@@ -7,7 +7,8 @@ same rule as the search: the model only ever chooses among the symbols that may 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -52,8 +53,8 @@ def _is_idle(opening: Opening) -> bool:
 class Speech:
     """The rules for one table."""
 
-    def __init__(self, menu: Menu, grammar: Grammar) -> None:
-        self.menu, self.grammar = menu, grammar
+    def __init__(self, menu: Menu, grammar: Grammar, is_open: bool = False) -> None:
+        self.menu, self._grammar_cost = menu, partial(grammar.cost, is_open=is_open)
         self.symbols = sorted({END_SYMBOL, *(symbol for phrase in menu.phrases for symbol in phrase.symbols)})
         self.places = {symbol: place for place, symbol in enumerate(self.symbols)}
         self.roles = {phrase: grammar.role(phrase) for phrase in menu.phrases}
@@ -90,13 +91,13 @@ class Speech:
     def cost(self, context: Context, phrase: Phrase) -> float:
         cell, fields = phrase.cell, self.menu.leads_to.get(context.link)
         is_misled = bool(cell and fields and cell.field not in fields and cell.value != cell.entity)
-        return self.grammar.cost(context.role, self.roles[phrase]) + _WRONG_LINK_COST * is_misled
+        return self._grammar_cost(context.role, self.roles[phrase]) + _WRONG_LINK_COST * is_misled
 
     def costs_after(self, context: Context) -> NDArray[np.float32]:
         """For each of `symbols`, the cost of opening a phrase with it. Infinite if it opens none."""
         if context not in self._costs_after:
             costs = self._costs_after[context] = np.full(len(self.symbols), math.inf, dtype=np.float32)
-            costs[self.places[END_SYMBOL]] = self.grammar.cost(context.role, EDGE)
+            costs[self.places[END_SYMBOL]] = self._grammar_cost(context.role, EDGE)
             for symbol, openings in self.openings.items():
                 costs[self.places[symbol]] = min(self.cost(context, phrase) for phrase, _ in openings)
         return self._costs_after[context]
@@ -169,7 +170,12 @@ class Prefix:
         if phrase.cell is None:
             if phrase in self.speech.brackets:
                 return math.inf if self._is_in_brackets == (phrase.word.text == "(") else 0.0
-            return 0.0 if is_small(phrase.word.key) else _REPEAT_COST * self._own_words[phrase]
+            if is_small(phrase.word.key) or phrase not in self._own_words:
+                return 0.0
+            since_cell = takewhile(lambda run: run.phrase.cell is None, reversed(self.runs or ()))
+            return (
+                math.inf if any(run.phrase is phrase for run in since_cell) else _REPEAT_COST * self._own_words[phrase]
+            )
         if self._uses[phrase.cell, start] >= self.speech.menu.most[phrase.cell]:
             return math.inf
         if phrase.cell.value == phrase.cell.entity:

@@ -31,6 +31,7 @@ TOKENIZER = "tokenizer.json"
 _SAMPLES = 6  # drawn for each text that is wanted, when the beam holds too few that pass
 _MARGIN = 0.35  # in log-probability a symbol: a text so much worse than the best is no rival, even if it says more
 _STOPS = (".", "!", "?")
+_JOINTS, _SHORT_TAIL = (",", ";", "and", "which", "where"), 4
 _BEAMS_AT_ONCE = 96
 
 Search = Callable[..., list[list[Hypothesis]]]
@@ -84,7 +85,7 @@ class PretrainedGenerator:
         asked = {cell for cell in table if cell.field in required_fields}
         cells = book.spoken_cells(table, asked)
         menu = book.menu(table, book.phrases(cells), asked | set(filter(book.is_required, cells)))
-        return Speech(menu, self.grammar)
+        return Speech(menu, self.grammar, is_open=book.guard.any_header)
 
     def _drafts(self, texts: Sequence[Text], speech: Speech) -> Iterator[Draft]:
         best = max((score for score, runs in texts if runs), default=0.0)
@@ -135,9 +136,22 @@ def _telling_sentences(runs: Sequence[Run], text: Hypothesis) -> list[Run]:
     kept: list[Run] = []
     for start, end in pairwise([0, *ends, *([len(runs)] if text.is_complete else [])]):
         said = {(run.phrase.cell, run.start) for run in kept}
-        if any(run.phrase.cell and (run.phrase.cell, run.start) not in said for run in runs[start:end]):
-            kept += runs[start:end]
+        last_new = None
+        for place, run in enumerate(runs[start:end], start):
+            if run.phrase.cell and (run.phrase.cell, run.start) not in said:
+                said.add((run.phrase.cell, run.start))
+                last_new = place
+        if last_new is not None:
+            kept += [*runs[start : last_new + 1], *_without_padding(runs[last_new + 1 : end])]
     return kept
+
+
+def _without_padding(tail: Sequence[Run]) -> Sequence[Run]:
+    """Of what follows a sentence's last new cell, drop a further clause: it can only be talk."""
+    words = [run.text for run in tail]
+    first = next((place for place, word in enumerate(words) if word in _JOINTS and ")" not in words[place:]), len(tail))
+    is_padding = len(tail) - first > _SHORT_TAIL and words[-1] in _STOPS
+    return [*tail[:first], tail[-1]] if is_padding else tail
 
 
 def _pieces(runs: Sequence[Run], speech: Speech) -> Iterator[Piece]:

@@ -17,7 +17,8 @@ from tabscribe.models.pretrained_phrases import Phrase
 _CELL, _WORD = "<cell>", "<word>"
 _COMMON_FIELD, _COMMON_WORD = 10, 3  # uses, from which on what goes beside it is taken to be known
 _WELL_KNOWN = 100  # uses; two such roles that met only once met by a slip
-_UNUSUAL_COST, _UNSEEN_COST = 2.5, 8.0  # in log-probability
+_COSTS = 2.5, 8.0  # in log-probability: of a pair that is seen only broadly, and of one that is not seen at all
+_OPEN_COSTS = 0.5, 4.0  # where tables bring new fields, examples cannot have shown all the pairs
 
 
 class Role(NamedTuple):
@@ -52,9 +53,10 @@ class Grammar:
         broad = _CELL if phrase.cell else name if is_small(name) else _WORD
         return Role(name if name in self._common else broad, broad)
 
-    def cost(self, before: Role, after: Role) -> float:
+    def cost(self, before: Role, after: Role, is_open: bool) -> float:
         narrow, broad = _pairs(before, after)
-        return 0.0 if narrow in self._pairs else _UNUSUAL_COST if broad in self._pairs else _UNSEEN_COST
+        unusual, unseen = _OPEN_COSTS if is_open else _COSTS
+        return 0.0 if narrow in self._pairs else unusual if broad in self._pairs else unseen
 
     @cached_property
     def _common(self) -> frozenset[str]:
