@@ -47,13 +47,26 @@ def learn_guards(
     is_avoided = (hits <= _SELDOM * shares * chances) & _is_no_accident(hits, chances, shares)
     is_avoided[:, [subject == "says" for subject, _ in traits]] = False  # fields that seldom meet still may
     return {
-        word: Guard(
+        word: _guard(
             list(itertools.compress(names, is_needed[index])),
             list(itertools.compress(names, is_avoided[index])),
             _ranges(list(itertools.compress(briefs, uses[index])), columns),
         )
         for index, word in enumerate(words)
     }
+
+
+def _guard(needs: list[str], avoids: list[str], ranges: dict[str, list[float | None]]) -> Guard:
+    """A word that needs the top rank comes with high numbers only for that reason: "wettest" suits a dry day too."""
+    ends = (need.rpartition(" is ") for need in needs)
+    ranked = {cell for cell, _, rank in ends if rank in ("table top", "table bottom")}
+
+    def is_own(trait: str) -> bool:
+        cell, _, fact = trait.rpartition(" is ")
+        return not (cell in ranked and " size " in fact)
+
+    own_ranges = {cell: bounds for cell, bounds in ranges.items() if cell not in ranked}
+    return Guard(list(filter(is_own, needs)), list(filter(is_own, avoids)), own_ranges)
 
 
 def _incidence(rows: Sequence[Collection[T]], columns: Sequence[T]) -> NDArray[np.float32]:
