@@ -127,7 +127,7 @@ def _settings(scene: Scene, claim: Claim, match: Match, named: dict[str, Actor])
 
 
 def _stated_fields(scene: Scene, claim: Claim, match: Match) -> list[str]:
-    """The field of the number in "a game-high 12 rebounds". Where none follows at once, those nearby and the usual."""
+    """The field of the number in "a record 12 goals". Where none follows at once, those nearby and the usual."""
     if all(condition.field != STATED for condition in claim.when):
         return [claim.stated]
     sentence = scene.passage.sentence_at[match.first]
