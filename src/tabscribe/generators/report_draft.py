@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from tabscribe.decoding.plan import Wishes
-from tabscribe.decoding.prose import Draft, compose, item_pieces
+from tabscribe.decoding.prose import Draft, Piece, compose, item_pieces
 from tabscribe.decoding.report import Prompt, Request
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.grounded_codec import JOINER, Item, Pointer
@@ -150,7 +150,7 @@ class ReportDraft:
 
     def _sentence(self, items: Sequence[Item], named: set[str]) -> Draft:
         """`named` gathers the rows whose full name has been given, and which go by their surname from then on."""
-        pieces = []
+        pieces: list[Piece] = []
         for item in items:
             cell = item.cell if isinstance(item, Pointer) else None
             spec = self._schema.fields.get(cell.field) if cell else None

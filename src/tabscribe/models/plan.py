@@ -44,7 +44,8 @@ class SelectionHead(nn.Module):
         logits, expected = self(traits)
         selection = F.binary_cross_entropy_with_logits(logits, is_said, is_filled, reduction="sum")
         is_placed = torch.cat([is_said.amax(dim=1, keepdim=True), is_said], dim=1)
-        return selection + _ORDER_WEIGHT * (is_placed * (expected - positions).square()).sum()
+        order: Tensor = (is_placed * (expected - positions).square()).sum()
+        return selection + _ORDER_WEIGHT * order
 
 
 def row_traits(layout: Layout, habits: Habits) -> dict[str, list[str]]:

@@ -46,7 +46,7 @@ log = logging.getLogger(__name__)
 _SELECTION_EPOCHS, _SELECTION_ROWS = 6, 256
 _POSITIONS = 1000  # a position is kept as a whole number below this
 _LIMITS = (
-    "Names, numbers and the claims that the schema knows are copied or checked. Other judgements, such as “solid”, "
+    "Names, numbers and the claims that the schema knows are copied or checked. Other judgements, such as “nice”, "
     "follow the example texts and are not checked.",
     "A table does not give a person's gender, so a report repeats the surname where people would write “he” or “she”.",
 )
