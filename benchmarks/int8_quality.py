@@ -1,7 +1,7 @@
 """What the int8 kernels cost in quality: one model's texts with and without them.
 
-    python benchmarks/int8_quality.py devset.csv --model restaurants
-    python benchmarks/int8_quality.py valid.json --model runs/trans
+python benchmarks/int8_quality.py devset.csv --model restaurants
+python benchmarks/int8_quality.py valid.json --model runs/trans
 """
 
 import argparse
