@@ -197,7 +197,7 @@ class GroundedGenerator:
         return GroundedStepper(self.network, memory, is_cell, beams), constraints
 
     def _unfounded_words(self, fields: Tensor) -> Tensor:
-        """(batch, words): True for what is never written, and for words that belong only to fields that a plan lacks."""
+        """(batch, words): True for what is never written, and for the words of fields that a plan lacks."""
         own = self._own_words.to(self.device)
         is_unfounded = own.any(dim=0) & ~own[fields].any(dim=1)
         is_unfounded[:, self._never] = True
