@@ -119,16 +119,14 @@ def _whole_mentions(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     stated = [mention for mention in mentions if mention.form != "pronoun"]
     whole: list[Mention] = []
     for index, mention in enumerate(stated):
-        if mention.record and mention.verdict == "supported":
+        if (cell := mention.record) and mention.verdict == "supported":
             last = whole[-1] if whole else None
             if last and _continues(text, last, mention):
                 mention = whole.pop()._replace(end=mention.end)
             low, high = whole[-1].end if whole else 0, stated[index + 1].start if index + 1 < len(stated) else len(text)
             if mention.form != "wording":
                 mention = _widen(text, mention, low, high)
-            elif parse_flag(mention.record.value) is not None and (
-                rest := _FLAG_PREDICATE.match(text, mention.end, high)
-            ):
+            elif parse_flag(cell.value) is not None and (rest := _FLAG_PREDICATE.match(text, mention.end, high)):
                 mention = mention._replace(end=rest.end())
         whole.append(mention)
     return whole
