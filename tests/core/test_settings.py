@@ -8,14 +8,14 @@ from tabscribe.settings import override
 
 
 def test_typed_values_reach_nested_settings():
-    changes = {"epochs": "3", "network.layer.width": "64", "clip-norm": "none", "cuda_graphs": "off"}
+    changes = {"epochs": "3", "network.layer.width": "64", "clip-norm": "none", "cuda_graphs": "on"}
     settings = override(Settings(), changes)
     training = settings.training
     assert (training.epochs, settings.network.layer.width, training.clip_norm, training.cuda_graphs) == (
         3,
         64,
         None,
-        False,
+        True,
     )
     assert override(Settings(), dataclasses.asdict(settings)) == settings
 

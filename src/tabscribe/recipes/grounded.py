@@ -36,7 +36,7 @@ from tabscribe.training.updates import Loss
 
 log = logging.getLogger(__name__)
 
-_TRAINING = TrainConfig(epochs=None, batch_size=96, learning_rate=3e-3, beta2=0.98, weight_decay=0.05, cuda_graphs=True)
+_TRAINING = TrainConfig(epochs=None, batch_size=96, learning_rate=3e-3, beta2=0.98, weight_decay=0.05)
 _MIN_VALUE_COUNT = 5  # a rarer category is treated as one never seen
 _LIMITS = (
     "Names, numbers and categories are copied or checked. Praise that names no cell, such as “lovely”, is not.",
