@@ -104,6 +104,12 @@ def test_self_training_from_a_base_keeps_the_task(shops, shops_csv, tmp_path):
     assert tuned.write(ROW).text == TEXT
 
 
+def test_the_bundled_model_can_be_fine_tuned(tmp_path):
+    rows = [{"name": f"Inn {letter}", "food": "Thai", "text": f"Inn {letter} serves Thai food."} for letter in "BCD"]
+    tuned = tabscribe.train(rows, tmp_path / "tuned", text="text", base="restaurants", settings={"steps": 1})
+    assert tuned.folder.training["settings"]["beam_size"] == 3
+
+
 def test_agreement_prefers_the_usual_phrasing():
     texts = ["it is a small pub .", "it is a small pub nearby .", "it is a small inn .", "pub pub pub pub pub pub"]
     scores = agreement(texts, RehearsalConfig())

@@ -71,7 +71,8 @@ def train(
     base_folder = None if base is None else folders.find(base)
     recipe = _choose(recipe, base_folder, corpus)
     module = importlib.import_module(f"tabscribe.recipes.{recipe.replace('-', '_')}")
-    inherited = base_folder.training.get("settings", {}) if base_folder else {}
+    stored = base_folder.training.get("settings", {}) if base_folder else {}
+    inherited = {name: stored[name] for name in flatten(module.Settings()) if name in stored}
     job = Job(
         examples=corpus,
         n_examples=corpus.n_examples,
