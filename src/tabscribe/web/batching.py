@@ -72,7 +72,7 @@ class Batcher(Generic[Task, Answer]):
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while len(self._queue) < min(n_requests, self._batch_size):
-                    self._arrival.clear()
+                    self._arrival = asyncio.Event()  # an event is bound to the loop that first awaits it
                     await self._arrival.wait()
 
     def _next_batch(self) -> dict[_Request[Task, Answer], list[Task]]:
