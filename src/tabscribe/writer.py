@@ -3,7 +3,7 @@
 import itertools
 import logging
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -36,7 +36,7 @@ class Writer:
     def __init__(self, folder: ModelFolder | None = None, device: str = "auto", warn: bool = True) -> None:
         self.folder = folder
         self._warn = warn  # of columns that the model does not know
-        self._device = device
+        self.device = device
         self._models: dict[ModelFolder, _Model] = {}
 
     @classmethod
@@ -73,7 +73,7 @@ class Writer:
         rows, the input is of the wrong kind, and the reason is raised unless `strict` is off.
         """
         chosen = override(WriteOptions(), {name: _listed(name, value) for name, value in options.items()})
-        for number, batch in enumerate(_batches(examples)):
+        for number, batch in enumerate(batches(examples, _CELLS_AT_ONCE, _weight)):
             fitted = [self._fit(example) for example in batch]
             if strict and number == 0 and all(isinstance(fit, str) for fit in fitted):
                 raise DataError(fitted[0])
@@ -83,18 +83,36 @@ class Writer:
                 if not isinstance(fit, str):
                     by_model.setdefault(fit[0], {})[position] = fit[1]
             for model, tables in by_model.items():
+                if self._warn:
+                    model.warn_of_unknown_fields(tables.values())
                 results.update(zip(tables, model.write(list(tables.values()), chosen), strict=True))
             yield from (results[position] for position in range(len(batch)))
 
     def check(self, table: Any, text: str) -> Result:
         """Check anybody's text against one table."""
         cells = _only(table).table
-        folder = self.folder or folders.bundled_for(cells)
-        checker = self._model(folder).checker if folder else Checker(Schema())
-        return checker.check(text, checker.schema.prepare(cells))
+        if found := self._prepare(cells):
+            return self._model(found[0]).checker.check(text, found[1])
+        return self._plain_checker.check(text, cells)
+
+    def require_fit(self, examples: Iterable[Example]) -> None:
+        """Raise the reason why the first table cannot be written, if that is so of them all."""
+        reasons = []
+        for fit in map(self._fit, examples):
+            if not isinstance(fit, str):
+                return
+            reasons.append(fit)
+        raise DataError(reasons[0])
+
+    def _prepare(self, table: Table) -> tuple[ModelFolder, Table] | None:
+        return (self.folder, self.folder.schema.prepare(table)) if self.folder else folders.bundled_for(table)
+
+    @cached_property
+    def _plain_checker(self) -> Checker:
+        return Checker(Schema())
 
     def _model(self, folder: ModelFolder) -> "_Model":
-        return self._models.get(folder) or self._models.setdefault(folder, _Model(folder, self._device))
+        return self._models.get(folder) or self._models.setdefault(folder, _Model(folder, self.device))
 
     def _fit(self, example: Example) -> "tuple[_Model, Table] | str":
         """The model for a table and the table as that model takes it, or the reason why there is none."""
@@ -103,27 +121,25 @@ class Writer:
         where = example.origin or "The table"
         if not example.table:
             return f"{where}: every cell is empty. Fill some in, or remove the row."
-        folder = self.folder or folders.bundled_for(example.table)
-        if not folder:
+        if not (found := self._prepare(example.table)):
             return (
                 f"{where}: no bundled model fits the columns {_names(example.table.fields)}. Name a model with "
                 "--model, or make one from your own examples with `tabscribe train`."
             )
-        model, table = self._model(folder), folder.schema.prepare(example.table)
+        folder, table = found
+        model = self._model(folder)
         unknown = [name for name in table.fields if name not in folder.schema.fields] if folder.schema.fields else []
         try:
-            model.admit(table)
+            model.generator.admit(table)
         except DataError as error:
             return f"{where}: {error}"
-        if folder.architecture == "pretrained" and any(table.rows):  # it reads the headers of triples as words
+        if model.generator.reads_new_fields(table):
             return model, table
         if len(unknown) == len(table.fields):
             return (
                 f"{where}: the model {folder.path.name} knows none of the columns {_names(unknown)}. It knows "
                 f"{_names(folder.schema.fields)}. Rename the columns, or choose another model."
             )
-        if unknown and self._warn:
-            model.warn_of(dict.fromkeys(c.field for c in table if c.field in unknown and c.info != DERIVED))
         return model, table
 
 
@@ -137,18 +153,11 @@ class _Model:
 
     @cached_property
     def generator(self) -> Generator:
-        from tabscribe.models.hardware import choose_device
-
-        return load_generator(self.folder, choose_device(self._device))
+        return load_generator(self.folder, self._device)
 
     @cached_property
     def checker(self) -> Checker:
         return Checker(self.folder.schema)
-
-    def admit(self, table: Table) -> None:
-        """Raise a DataError if the architecture cannot take the table, so that it fails without its batch."""
-        if admit := getattr(self.generator, "admit", None):
-            admit(table)
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
         generator, defaults = self.generator, flatten(WriteOptions())
@@ -159,10 +168,15 @@ class _Model:
         with self._lock:
             return [r for i in range(0, len(tables), size) for r in generator.write(tables[i : i + size], options)]
 
-    def warn_of(self, unknown: Iterable[str]) -> None:
-        if len(self._warned) < _MAX_WARNINGS and (new := [name for name in unknown if name not in self._warned]):
-            self._warned.update(new)
-            log.warning("The model %s does not know these columns: %s.", self.folder.path.name, _names(new))
+    def warn_of_unknown_fields(self, tables: Iterable[Table]) -> None:
+        known = self.folder.schema.fields
+        for table in tables if known else ():
+            if not known.keys() >= set(table.fields) and not self.generator.reads_new_fields(table):
+                names = dict.fromkeys(cell.field for cell in table if cell.info != DERIVED)
+                new = [name for name in names if name not in known and name not in self._warned]
+                if new and len(self._warned) < _MAX_WARNINGS:
+                    self._warned.update(new)
+                    log.warning("The model %s does not know these columns: %s.", self.folder.path.name, _names(new))
 
 
 def _only(table: Any) -> Example:
@@ -174,12 +188,16 @@ def _only(table: Any) -> Example:
     return examples[0]
 
 
-def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
+def _weight(example: Example) -> int:
+    return min(len(example.table), 50) + 10  # large tables need company too, to fill a device
+
+
+def batches(examples: Iterable[Example], size: int, weight: Callable[[Example], int]) -> Iterator[list[Example]]:
     batch, n_cells = [], 0
     for example in examples:
         batch.append(example)
-        n_cells += min(len(example.table), 50) + 10  # large tables need company too, to fill a device
-        if n_cells >= _CELLS_AT_ONCE:
+        n_cells += weight(example)
+        if n_cells >= size:
             yield batch
             batch, n_cells = [], 0
     if batch:

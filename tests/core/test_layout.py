@@ -4,8 +4,21 @@ from pathlib import Path
 import tabscribe
 
 ORDER = [
-    *("errors", "settings", "table", "values", "text", "marks", "render", "result", "readers", "grounding", "models"),
-    *("decoding", "generators", "training", "metrics", "writer", "recipes", "web", "cluster", "cli"),
+    *(
+        "errors",
+        "cores",
+        "settings",
+        "table",
+        "values",
+        "text",
+        "marks",
+        "render",
+        "result",
+        "readers",
+        "grounding",
+        "models",
+    ),
+    *("decoding", "generators", "training", "metrics", "writer", "workers", "recipes", "web", "cluster", "cli"),
 ]
 
 

@@ -53,6 +53,9 @@ def test_the_folder_explains_itself(shops):
         "model.safetensors",
         "README.md",
         "curves.png",
+        "read.onnx",
+        "start.onnx",
+        "step.onnx",
     }
     assert not path.with_name("model.partial").exists()
     card = (path / "README.md").read_text(encoding="utf-8")

@@ -2,16 +2,18 @@ import pytest
 import torch
 
 from tabscribe.decoding.constraints import Forbid, MinLength
+from tabscribe.decoding.grounded import GroundedStepper
 from tabscribe.decoding.search import SearchConfig, beam_search
-from tabscribe.models.grounded import GroundedNetwork, GroundedStepper, NetworkConfig
-from tabscribe.models.layers import LayerConfig
+from tabscribe.models.grounded import GroundedNetwork
+from tabscribe.models.passes import Eager
+from tabscribe.models.sizes import GroundedConfig, LayerConfig
 from tabscribe.models.vocabulary import END, PAD
 
 
 def make_network(norm_first=True):
     torch.manual_seed(0)
     layer = LayerConfig(width=16, heads=2, feed_forward=32, norm_first=norm_first)
-    return GroundedNetwork(NetworkConfig(layer=layer), n_features=20, n_words=12).eval()
+    return GroundedNetwork(GroundedConfig(layer=layer), n_features=20, n_words=12).eval()
 
 
 def make_features():
@@ -26,7 +28,8 @@ def test_the_cache_gives_the_scores_of_decoding_without_one(norm_first):
     network = make_network(norm_first)
     memory, is_cell = network.encode(make_features())
     config = SearchConfig(beam_size=3, max_tokens=50, length_penalty=0)
-    found = beam_search(GroundedStepper(network, memory, is_cell, 3), 3, config, [Forbid([PAD]), MinLength(40)])
+    stepper = GroundedStepper(Eager(network), memory.numpy(), is_cell.numpy(), 3)
+    found = beam_search(stepper, 3, config, [Forbid([PAD]), MinLength(40)])
     for index, texts in enumerate(found):
         assert texts
         for text in texts:
@@ -42,9 +45,6 @@ def test_padding_changes_no_encoding():
 
 
 @torch.inference_mode()
-def test_the_order_of_cells_and_rows_means_nothing_but_their_grouping_does():
-    network, features = make_network(), make_features()[:1]
-    rows, order = torch.tensor([[0, 0, 1, 1, 2]]), torch.tensor([3, 0, 4, 1, 2])
-    memory, _ = network.encode(features, rows)
-    torch.testing.assert_close(network.encode(features[:, order], 2 - rows[:, order])[0], memory[:, order])
-    assert not torch.allclose(network.encode(features, torch.tensor([[0, 1, 0, 1, 2]]))[0], memory, atol=1e-3)
+def test_the_order_of_cells_means_nothing():
+    network, features, order = make_network(), make_features()[:1], [3, 0, 4, 1, 2]
+    torch.testing.assert_close(network.encode(features[:, order])[0], network.encode(features)[0][:, order])

@@ -1,6 +1,7 @@
 import itertools
 import math
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -18,10 +19,10 @@ class Bigrams:
     """A model in which each symbol depends on the one before: chances is (tables, symbols, symbols)."""
 
     def __init__(self, chances):
-        self.log_probs = chances.log()
+        self.log_probs = chances.log().numpy()
 
     def step(self, previous):
-        return self.log_probs[torch.arange(len(previous))[:, None], previous].clone()
+        return self.log_probs[np.arange(len(previous))[:, None], previous]
 
     def reorder(self, parents):
         pass
@@ -76,7 +77,7 @@ def test_a_table_gets_the_same_texts_in_any_batch(search, seed):
 @pytest.mark.parametrize("search", [beam_search, sample])
 @given(seed=st.integers(0, 10_000))
 def test_coverage_points_at_each_cell_as_often_as_it_may(search, seed):
-    least, most = torch.tensor([[1, 1], [1, 0], [0, 1]]), torch.tensor([[1, 2], [1, 0], [1, 1]])
+    least, most = np.array([[1, 1], [1, 0], [0, 1]]), np.array([[1, 2], [1, 0], [1, 1]])
     constraints = [SPECIALS, Coverage(least, most, first=5, forms=2, beams=3)]
     found = search(Bigrams(random_chances(seed, 3, 9)), 3, SearchConfig(beam_size=3, max_tokens=30), constraints)
     for texts, low, high in zip(found, least.tolist(), most.tolist(), strict=True):
@@ -87,7 +88,7 @@ def test_coverage_points_at_each_cell_as_often_as_it_may(search, seed):
 
 def test_coverage_forces_a_cell_that_the_model_would_leave_out():
     chances = scripted({START: {A: 1.0}, A: {END: 0.99, C: 0.01}, C: {END: 1.0}})
-    once = torch.tensor([[1]])
+    once = np.array([[1]])
     found = beam_search(Bigrams(chances), 1, SearchConfig(beam_size=2), [Coverage(once, once, C, 1, 2)])
     assert [text.symbols for text in found[0]] == [[A, C]]
 
@@ -98,7 +99,7 @@ def test_length_repeat_and_table_constraints_hold_together(seed):
         SPECIALS,
         MinLength(4),
         NoRepeat(2),
-        ForbidPerTable(torch.tensor([[True, False], [False, False]]), 7),
+        ForbidPerTable(np.arange(9) == [[7], [PAD]]),
     ]
     found = beam_search(Bigrams(random_chances(seed, 2, 9)), 2, SearchConfig(max_tokens=30), constraints)
     for text in (*found[0], *found[1]):
@@ -107,6 +108,16 @@ def test_length_repeat_and_table_constraints_hold_together(seed):
         assert len(set(pairs)) == len(pairs)
     assert found[0]
     assert all(7 not in text.symbols for text in found[0])
+
+
+@given(st.integers(0, 10_000))
+def test_scores_that_stay_tensors_give_the_same_texts(seed):
+    class OnDevice(Bigrams):
+        def step(self, previous):
+            return torch.from_numpy(super().step(previous))
+
+    chances, config, rules = random_chances(seed, 3), SearchConfig(beam_size=2, max_tokens=9), [SPECIALS, MinLength(2)]
+    assert beam_search(OnDevice(chances), 3, config, rules) == beam_search(Bigrams(chances), 3, config, rules)
 
 
 def test_a_text_that_never_ends_is_marked():

@@ -5,8 +5,8 @@ import torch
 
 from tabscribe.models.fast import for_writing
 from tabscribe.models.int8 import to_int8
-from tabscribe.models.layers import LayerConfig
 from tabscribe.models.record_transformer import NetworkConfig, RecordStepper, RecordTransformer
+from tabscribe.models.sizes import LayerConfig
 
 
 @pytest.fixture(scope="module", params=[False, True], ids=["post-norm", "pre-norm"])

@@ -3,8 +3,8 @@ import torch
 
 from tabscribe import Writer, train
 from tabscribe.errors import DataError, ModelError, SettingsError
-from tabscribe.models.layers import LayerConfig
 from tabscribe.models.record_transformer import NetworkConfig, RecordStepper, RecordTransformer
+from tabscribe.models.sizes import LayerConfig
 from tabscribe.recipes.record_transformer import Settings
 from tabscribe.settings import flatten
 from tabscribe.table import Table

@@ -54,8 +54,7 @@ class _Checkers:
     def check(self, example: Example, text: str) -> Result:
         if example.problem:
             return Result(text, table=example.table)
-        checker = self._chosen or self._fitting(example.table)
-        table = checker.schema.prepare(example.table)
+        checker, table = self._fitting(example.table)
         if self._chosen and self._is_first and checker.schema.fields and not checker.schema.known_share(table):
             raise DataError(
                 f"{example.origin}: {self._name} knows none of the columns {', '.join(table.fields[:12])}. "
@@ -64,13 +63,15 @@ class _Checkers:
         self._is_first = False
         return checker.check(text, table)
 
-    def _fitting(self, table: Table) -> Checker:
-        folder = folders.bundled_for(table)
+    def _fitting(self, table: Table) -> tuple[Checker, Table]:
+        if self._chosen:
+            return self._chosen, self._chosen.schema.prepare(table)
+        folder, prepared = folders.bundled_for(table) or (None, table)
         if folder not in self._bundled:
             self._bundled[folder] = Checker(folder.schema if folder else Schema())
             if folder:
                 log.info("Checking with what the %s model knows.", folder.path.name)
-        return self._bundled[folder]
+        return self._bundled[folder], prepared
 
 
 def _with_own_texts(examples: Iterator[Example]) -> Iterator[tuple[Example, str]]:

@@ -3,34 +3,33 @@
 import math
 from collections.abc import Sequence
 
-import torch
-from torch import Tensor
-from torch.nn import functional as F
+import numpy as np
 
 from tabscribe.decoding.search import Constraint, follow
+from tabscribe.models.graphs import Array
 from tabscribe.models.vocabulary import END
 
 
 class Forbid(Constraint):
     """Never write these symbols."""
 
-    def __init__(self, symbols: Sequence[int], device: torch.device | None = None) -> None:
-        self.symbols = torch.tensor(symbols, dtype=torch.long, device=device)
+    def __init__(self, symbols: Sequence[int]) -> None:
+        self.symbols = list(symbols)
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
-        log_probs.index_fill_(-1, self.symbols, -math.inf)
+    def restrict(self, log_probs: Array, history: Array) -> None:
+        log_probs[..., self.symbols] = -math.inf
 
 
 class ForbidPerTable(Constraint):
-    """Never write what a table rules out. is_forbidden: (batch, n), for the `n` symbols from `first` on."""
+    """Never write what a table rules out. is_forbidden: (batch, symbols)."""
 
-    def __init__(self, is_forbidden: Tensor, first: int = 0) -> None:
-        self.bias, self.first = torch.where(is_forbidden[:, None], -math.inf, 0.0), first
+    def __init__(self, is_forbidden: Array) -> None:
+        self.bias = np.where(is_forbidden[:, None], np.float32(-math.inf), np.float32(0))
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
-        log_probs.narrow(-1, self.first, self.bias.shape[-1]).add_(self.bias)
+    def restrict(self, log_probs: Array, history: Array) -> None:
+        log_probs += self.bias
 
-    def keep(self, tables: Tensor) -> None:
+    def keep(self, tables: Array) -> None:
         self.bias = self.bias[tables]
 
 
@@ -40,7 +39,7 @@ class MinLength(Constraint):
     def __init__(self, length: int, end: int = END) -> None:
         self.length, self.end = length, end
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
+    def restrict(self, log_probs: Array, history: Array) -> None:
         if history.shape[-1] < self.length:
             log_probs[..., self.end] = -math.inf
 
@@ -48,12 +47,12 @@ class MinLength(Constraint):
 class EndAfter(Constraint):
     """End only after one of these symbols, such as a full stop."""
 
-    def __init__(self, symbols: Sequence[int], device: torch.device | None = None) -> None:
-        self.symbols = torch.tensor(symbols, dtype=torch.long, device=device)
+    def __init__(self, symbols: Sequence[int]) -> None:
+        self.bias = np.full(max(symbols, default=0) + 2, -math.inf, dtype=np.float32)  # the last is for all beyond
+        self.bias[list(symbols)] = 0
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
-        may_end = (history[..., -1:] == self.symbols[:, None, None, None]).any(dim=0).any(dim=-1)
-        log_probs[..., END].masked_fill_(~may_end, -math.inf)
+    def restrict(self, log_probs: Array, history: Array) -> None:
+        log_probs[..., END] += self.bias.take(history[..., -1], mode="clip") if history.shape[-1] else -math.inf
 
 
 class NoRepeat(Constraint):
@@ -62,12 +61,14 @@ class NoRepeat(Constraint):
     def __init__(self, length: int) -> None:
         self.length = length
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
-        if history.shape[-1] < self.length:
-            return
-        runs = history.unfold(-1, self.length, 1)  # (batch, beams, runs, length)
-        would_repeat = (runs[..., :-1] == history[..., None, history.shape[-1] - self.length + 1 :]).all(dim=-1)
-        log_probs.scatter_add_(-1, runs[..., -1], torch.where(would_repeat, -math.inf, 0.0))
+    def restrict(self, log_probs: Array, history: Array) -> None:
+        n_runs = history.shape[-1] - self.length + 1
+        if n_runs > 0:
+            would_repeat = np.ones((*history.shape[:2], n_runs), dtype=bool)
+            for offset in range(self.length - 1):
+                would_repeat &= history[..., offset : offset + n_runs] == history[..., n_runs + offset, None]
+            tables, beams, runs = would_repeat.nonzero()
+            log_probs[tables, beams, history[tables, beams, runs + self.length - 1]] = -math.inf
 
 
 class OnlyAfter(Constraint):
@@ -76,17 +77,18 @@ class OnlyAfter(Constraint):
     Pointers are the symbols after the words: cell after cell, `forms` symbols each.
     """
 
-    def __init__(self, allowed: Tensor, forms: int) -> None:
-        self.n_words, self.forms = allowed.shape[-1], forms
-        self.is_forbidden = F.pad(~allowed.mT, (0, 0, 0, 1))  # a last row, for after a pointer, forbids nothing
+    def __init__(self, allowed: Array, forms: int) -> None:
+        batch, cells, self.n_words = allowed.shape
+        self.forms = forms
+        self.is_forbidden = np.zeros((batch, self.n_words + 1, cells), dtype=bool)  # the last row is after a pointer
+        self.is_forbidden[:, :-1] = ~allowed.mT
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
+    def restrict(self, log_probs: Array, history: Array) -> None:
         if history.shape[-1]:
-            is_forbidden = follow(self.is_forbidden, history[..., -1].clamp(max=self.n_words))
-            pointers = log_probs[..., self.n_words :].unflatten(-1, (-1, self.forms))
-            pointers.masked_fill_(is_forbidden[..., None], -math.inf)
+            is_forbidden = follow(self.is_forbidden, np.minimum(history[..., -1], self.n_words))
+            log_probs[..., self.n_words :][is_forbidden.repeat(self.forms, axis=-1)] = -math.inf
 
-    def keep(self, tables: Tensor) -> None:
+    def keep(self, tables: Array) -> None:
         self.is_forbidden = self.is_forbidden[tables]
 
 
@@ -96,20 +98,19 @@ class Coverage(Constraint):
     Pointers are the symbols from `first` on: cell after cell, `forms` symbols each.
     """
 
-    def __init__(self, least: Tensor, most: Tensor, first: int, forms: int, beams: int) -> None:
+    def __init__(self, least: Array, most: Array, first: int, forms: int, beams: int) -> None:
         self.least, self.most = least[:, None], most[:, None]
         self.first, self.forms = first, forms
-        self.counts = torch.zeros_like(self.least).expand(-1, beams, -1)  # (batch, beams, cells)
-        self._cells = torch.arange(least.shape[1], device=least.device)
+        self.counts = np.zeros((len(least), beams, least.shape[1]), dtype=np.int64)
+        self._cells = np.arange(least.shape[1])
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
-        pointers = log_probs[..., self.first :].unflatten(-1, (-1, self.forms))
-        pointers.masked_fill_((self.counts >= self.most)[..., None], -math.inf)
-        log_probs[..., END].masked_fill_((self.counts < self.least).any(dim=-1), -math.inf)
+    def restrict(self, log_probs: Array, history: Array) -> None:
+        log_probs[..., self.first :][(self.counts >= self.most).repeat(self.forms, axis=-1)] = -math.inf
+        log_probs[..., END][(self.counts < self.least).any(axis=-1)] = -math.inf
 
-    def advance(self, parents: Tensor, symbols: Tensor) -> None:
+    def advance(self, parents: Array, symbols: Array) -> None:
         cells = (symbols - self.first) // self.forms  # negative for a word
         self.counts = follow(self.counts, parents) + (cells[..., None] == self._cells)
 
-    def keep(self, tables: Tensor) -> None:
+    def keep(self, tables: Array) -> None:
         self.least, self.most, self.counts = self.least[tables], self.most[tables], self.counts[tables]

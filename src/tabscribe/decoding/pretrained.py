@@ -12,12 +12,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from tabscribe.decoding.search import Constraint
 from tabscribe.grounding.guard_words import CLAUSE_BREAKS, is_small
+from tabscribe.models.graphs import Array
 from tabscribe.models.pretrained import END_SYMBOL
 from tabscribe.models.pretrained_grammar import EDGE, Grammar, Role
 from tabscribe.models.pretrained_phrases import Menu, Phrase, Run
@@ -224,21 +223,21 @@ class Phrases(Constraint):
         self.prefixes = [[speech.begin()] * beams for speech in speeches]
         self.columns = [np.searchsorted(symbols, speech.symbols) for speech in speeches]
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
+    def restrict(self, log_probs: Array, history: Array) -> None:
         is_legal, costs = np.zeros(log_probs.shape, dtype=bool), np.zeros(log_probs.shape, dtype=np.float32)
         for table, (prefixes, columns) in enumerate(zip(self.prefixes, self.columns, strict=True)):
             is_legal[table][:, columns] = [prefix.is_legal() for prefix in prefixes]
             costs[table][:, columns] = [prefix.costs() for prefix in prefixes]
-        log_probs.masked_fill_(torch.from_numpy(~is_legal).to(log_probs.device), -math.inf)
-        log_probs -= log_probs.logsumexp(dim=-1, keepdim=True).nan_to_num(neginf=0.0)
-        log_probs -= torch.from_numpy(costs).to(log_probs.device)
+        log_probs[~is_legal] = -math.inf
+        log_probs -= log_probs.max(axis=-1, keepdims=True, initial=-1e30)
+        log_probs -= np.log(np.exp(log_probs).sum(axis=-1, keepdims=True).clip(min=1)) + costs
 
-    def advance(self, parents: Tensor, symbols: Tensor) -> None:
+    def advance(self, parents: Array, symbols: Array) -> None:
         self.prefixes = [
             [row[parent].then(self.symbols[place]) for parent, place in zip(*choices, strict=True)]
             for row, *choices in zip(self.prefixes, parents.tolist(), symbols.tolist(), strict=True)
         ]
 
-    def keep(self, tables: Tensor) -> None:
+    def keep(self, tables: Array) -> None:
         self.prefixes = [self.prefixes[table] for table in tables.tolist()]
         self.columns = [self.columns[table] for table in tables.tolist()]

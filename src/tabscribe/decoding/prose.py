@@ -12,8 +12,7 @@ from tabscribe.grounding.cells import list_items
 from tabscribe.grounding.english import UNITS
 from tabscribe.grounding.schema import Kind
 from tabscribe.marks import Span
-from tabscribe.models.grounded import Form
-from tabscribe.models.grounded_codec import JOINER, Item, Pointer
+from tabscribe.models.grounded_codec import JOINER, Form, Item, Pointer
 from tabscribe.table import Record
 from tabscribe.values import MONTHS, parse_date, split_amount
 

@@ -6,24 +6,28 @@ cue, the first word of substance that it will use, and a report asks for a diffe
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from tabscribe.cores import side_by_side
 from tabscribe.decoding.constraints import Coverage, ForbidPerTable, NoRepeat
-from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search
+from tabscribe.decoding.grounded import GroundedStepper
+from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search, follow
 from tabscribe.grounding.schema import Schema
-from tabscribe.models.grounded import Form, GroundedNetwork, GroundedStepper
+from tabscribe.models.graphs import Array, Passes
+from tabscribe.models.grounded_codec import Form
 from tabscribe.models.report import Habits
 from tabscribe.models.report_codec import CUE, Brief, Entry, kind_of, wording_key
 from tabscribe.models.report_guards import Guards
-from tabscribe.models.vocabulary import START, Vocabulary
+from tabscribe.models.vocabulary import PAD, START, Vocabulary
 
-_SENTENCES_AT_ONCE = 128
+T = TypeVar("T")
+R = TypeVar("R")
+
+_SENTENCES_AT_ONCE = 64
 _LONGEST_REPEAT = 3  # symbols, within a sentence
 _CUES = 12  # offered for a statement
 _UNLIKELY = math.log(30)  # a cue this much less likely than the best is not offered
@@ -37,9 +41,9 @@ class Cue(NamedTuple):
 class Prompt(NamedTuple):
     """A brief as the network has read it. All that a search needs, but for the choice of a cue."""
 
-    memory: Tensor  # (cells, width)
-    rules: Tensor  # (cells, forms + 1): the forms in which each cell may be said, then whether it must be
-    is_forbidden: Tensor  # (words,)
+    memory: Array  # (cells, width)
+    rules: Array  # (cells, forms + 1): the forms in which each cell may be said, then whether it must be
+    is_forbidden: Array  # (words,)
     cues: list[Cue]  # those that suit it, likeliest first
     size: tuple[str, int]  # sentences that agree in this are about as long
 
@@ -56,53 +60,42 @@ class _Obey(Constraint):
     Where the rules forbid all that the network would say next, it says nonsense. Under a floor it says nothing.
     """
 
-    def __init__(self, requests: Sequence[Request], device: torch.device) -> None:
+    def __init__(self, requests: Sequence[Request]) -> None:
         self.cues = [request.cue for request in requests]
-        self.floors = torch.tensor([request.floor for request in requests], device=device)[:, None, None]
+        self.floors = np.array([request.floor for request in requests], dtype=np.float32)[:, None, None]
 
-    def restrict(self, log_probs: Tensor, history: Tensor) -> None:
+    def restrict(self, log_probs: Array, history: Array) -> None:
         if history.shape[-1]:
-            log_probs.masked_fill_(log_probs < self.floors, -math.inf)
+            np.putmask(log_probs, log_probs < self.floors, -math.inf)
         else:
-            log_probs.fill_(-math.inf)[list(range(len(self.cues))), :, self.cues] = 0
+            log_probs.fill(-math.inf)
+            log_probs[np.arange(len(self.cues)), :, self.cues] = 0
 
-    def keep(self, tables: Tensor) -> None:
+    def keep(self, tables: Array) -> None:
         self.floors = self.floors[tables]
 
 
 class Realiser:
-    def __init__(
-        self,
-        network: GroundedNetwork,
-        features: Vocabulary,
-        words: Vocabulary,
-        habits: Habits,
-        schema: Schema,
-    ) -> None:
-        self.network, self.features, self.words, self.habits = network, features, words, habits
+    def __init__(self, run: Passes, features: Vocabulary, words: Vocabulary, habits: Habits, schema: Schema) -> None:
+        self.run, self.features, self.words, self.habits = run, features, words, habits
         self._cue_symbols = [symbol for symbol, word in enumerate(words.strings) if word.startswith(CUE)]
         self._guards = {name: Guards(kind.guards, words, schema) for name, kind in habits.kinds.items()}
         self._slot = lru_cache(maxsize=16384)(self._slot_of)
 
-    @torch.inference_mode()
     def read(self, briefs: Sequence[Brief]) -> list[Prompt]:
-        prompts: dict[int, Prompt] = {}
-        for batch in _batches([_size(brief) for brief in briefs]):
-            prompts.update(zip(batch, self._read([briefs[index] for index in batch]), strict=True))
-        return [prompts[index] for index in range(len(briefs))]
+        return _in_batches(lambda batch: list(self._read(batch)), briefs, _size)
 
     def _read(self, briefs: Sequence[Brief]) -> Iterator[Prompt]:
-        device = self.network.positions.device
         slots = np.zeros((len(briefs), max(map(len, briefs)), 5 + len(Form)), dtype=np.int64)
         for padded, brief in zip(slots, briefs, strict=True):
             padded[: len(brief)] = list(map(self._slot, brief))
-        features, rules = torch.from_numpy(slots).to(device).split([4, len(Form) + 1], dim=-1)
-        is_forbidden = torch.from_numpy(self._guards[kind_of(briefs[0])].forbidden(briefs)).to(device)
-        memory, is_cell = self.network.encode(features)
-        start = torch.full((len(briefs), 1), START, device=device)
-        chances = GroundedStepper(self.network, memory, is_cell, beams=1).step(start)[:, 0, : len(self.words)]
-        chances = chances.masked_fill(is_forbidden, -math.inf)[:, self._cue_symbols]
-        scores, numbers = (part.tolist() for part in chances.topk(min(_CUES, chances.shape[1])))
+        features, rules = slots[..., :4], slots[..., 4:]
+        is_forbidden = self._guards[kind_of(briefs[0])].forbidden(briefs)
+        memory, _ = self.run("read", features)
+        chances = GroundedStepper(self.run, memory, features[..., 0] != PAD, 1).step(np.full((len(briefs), 1), START))
+        chances = np.where(is_forbidden[:, self._cue_symbols], -math.inf, chances[:, 0, self._cue_symbols])
+        best = (-chances).argsort(axis=1, kind="stable")[:, :_CUES]
+        scores, numbers = follow(chances, best).tolist(), best.tolist()
         is_forbidden[:, self._cue_symbols] = True
         for row, brief in enumerate(briefs):
             cues = (Cue(self._cue_symbols[n], score) for n, score in zip(numbers[row], scores[row], strict=True))
@@ -117,39 +110,46 @@ class Realiser:
         is_worded = is_said and wording_key(entry.value) in self.habits.worded
         return *self.features.ids(entry.features), is_copied, is_spelled, is_worded, is_said
 
-    @torch.inference_mode()
     def search(self, requests: Sequence[Request], config: SearchConfig) -> list[list[Hypothesis]]:
         """The finished sentences for each request, best first. Each begins with its cue."""
-        found: dict[int, list[Hypothesis]] = {}
-        for batch in _batches([request.prompt.size for request in requests]):
-            texts = self._search([requests[index] for index in batch], config)
-            found.update(zip(batch, texts, strict=True))
-        return [[text for text in found[index] if text.is_complete] for index in range(len(requests))]
+        found = _in_batches(partial(self._search, config=config), requests, lambda request: request.prompt.size)
+        return [[text for text in texts if text.is_complete] for texts in found]
 
     def _search(self, requests: Sequence[Request], config: SearchConfig) -> list[list[Hypothesis]]:
         prompts = [request.prompt for request in requests]
-        memory = torch.nn.utils.rnn.pad_sequence([prompt.memory for prompt in prompts], batch_first=True)
-        rules = torch.nn.utils.rnn.pad_sequence([prompt.rules for prompt in prompts], batch_first=True)
-        forms, least, device = rules[..., :-1], rules[..., -1], memory.device
-        is_cell = torch.tensor([[n < len(p.rules) for n in range(rules.shape[1])] for p in prompts], device=device)
-        words = torch.stack([prompt.is_forbidden for prompt in prompts])
+        lengths = np.array([len(prompt.rules) for prompt in prompts])
+        is_cell = np.arange(lengths.max()) < lengths[:, None]
+        memory, rules = _padded([p.memory for p in prompts], is_cell), _padded([p.rules for p in prompts], is_cell)
+        forms, least, words = rules[..., :-1], rules[..., -1], np.stack([prompt.is_forbidden for prompt in prompts])
         constraints = [
-            ForbidPerTable(torch.cat([words, forms.flatten(1) == 0], dim=1)),
-            Coverage(least, forms.amax(dim=-1), len(self.words), len(Form), config.beam_size),
+            ForbidPerTable(np.concatenate([words, forms.reshape(len(prompts), -1) == 0], axis=1)),
+            Coverage(least, forms.max(axis=-1), len(self.words), len(Form), config.beam_size),
             NoRepeat(_LONGEST_REPEAT + 1),
-            _Obey(requests, device),
+            _Obey(requests),
         ]
-        stepper = GroundedStepper(self.network, memory, is_cell, config.beam_size)
-        return beam_search(stepper, len(prompts), config, constraints, device=device)
+        stepper = GroundedStepper(self.run, memory, is_cell, config.beam_size)
+        return beam_search(stepper, len(prompts), config, constraints)
+
+
+def _padded(tables: Sequence[Array], is_cell: Array) -> Array:
+    cells = np.concatenate(tables)
+    padded = np.zeros((*is_cell.shape, cells.shape[1]), dtype=cells.dtype)
+    padded[is_cell] = cells
+    return padded
 
 
 def _size(brief: Brief) -> tuple[str, int]:
     return kind_of(brief), sum(entry.use == "say" for entry in brief)
 
 
-def _batches(sizes: Sequence[tuple[str, int]]) -> Iterator[list[int]]:
-    """Positions of sentences on one kind of row and of like length, so that a batch ends all at once."""
-    order = sorted(range(len(sizes)), key=sizes.__getitem__)
+def _in_batches(
+    work: Callable[[list[T]], list[R]], sentences: Sequence[T], size: Callable[[T], tuple[str, int]]
+) -> list[R]:
+    """A batch has sentences on one kind of row and of like length, so that it ends all at once."""
+    sizes = list(map(size, sentences))
+    order, batches = sorted(range(len(sizes)), key=sizes.__getitem__), []
     for _, run in itertools.groupby(order, key=lambda index: sizes[index][0]):
-        while batch := list(itertools.islice(run, _SENTENCES_AT_ONCE)):
-            yield batch
+        while batch := [sentences[index] for index in itertools.islice(run, _SENTENCES_AT_ONCE)]:
+            batches.append(batch)
+    done = dict(zip(order, itertools.chain(*side_by_side(work, batches)), strict=True))
+    return [done[index] for index in range(len(sentences))]

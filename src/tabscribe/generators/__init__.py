@@ -1,19 +1,15 @@
 """From tables to results: one module an architecture, each joining its model to the search and the checker."""
 
 import importlib
-from typing import TYPE_CHECKING
 
 from tabscribe.errors import ModelError
 from tabscribe.generators.base import Generator
 from tabscribe.models.folder import ModelFolder
 
-if TYPE_CHECKING:
-    import torch
-
 ARCHITECTURES = ("grounded", "report", "pretrained", "record_transformer", "structural", "template")
 
 
-def load_generator(folder: ModelFolder, device: "torch.device") -> Generator:
+def load_generator(folder: ModelFolder, device: str) -> Generator:
     """Call `load(folder, device)` of the module that the folder names."""
     if folder.architecture not in ARCHITECTURES:
         raise ModelError(f"{folder.path} holds a {folder.architecture!r} model, which cannot write. Name another.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from tabscribe.errors import SettingsError
 from tabscribe.grounding.schema import Schema
@@ -24,12 +23,22 @@ class WriteOptions:
         require_positive(self, "beam_size", "variants", "length")
 
 
-class Generator(Protocol):
+class Generator:
+    """Tables come to it through the model's `Schema.prepare`."""
+
     batch_size: int  # how many tables the writer hands to `write` at once
     options: frozenset[str]  # the `WriteOptions` that it honours; the writer refuses the others
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
-        """One result for each table, in order. The tables have been through the model's `Schema.prepare`."""
+        """One result for each table, in order."""
+        raise NotImplementedError
+
+    def admit(self, table: Table) -> None:
+        """Raise the `DataError` that this table would bring on its whole batch."""
+
+    def reads_new_fields(self, table: Table) -> bool:
+        """Whether it would speak of this table's fields even if no example had them."""
+        return False
 
 
 def named_fields(names: Sequence[str], schema: Schema) -> set[str]:

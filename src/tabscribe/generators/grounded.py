@@ -6,30 +6,36 @@ in those share one search.
 """
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from tabscribe.cores import side_by_side
 from tabscribe.decoding.constraints import Coverage, EndAfter, ForbidPerTable, OnlyAfter
+from tabscribe.decoding.grounded import GroundedStepper
 from tabscribe.decoding.prose import Draft, compose, item_pieces
 from tabscribe.decoding.search import Constraint, Hypothesis, SearchConfig, beam_search, sample
-from tabscribe.generators.base import WriteOptions, named_fields
+from tabscribe.generators.base import Generator, WriteOptions, named_fields
+from tabscribe.generators.engines import load_passes
 from tabscribe.generators.verify import Verifier, with_variants
 from tabscribe.grounding.schema import Schema
-from tabscribe.models.folder import ModelFolder, ModelParts
-from tabscribe.models.grounded import Form, GroundedNetwork, GroundedStepper, NetworkConfig
-from tabscribe.models.grounded_codec import Item, Pointer, can_spell, cell_features, is_stop
+from tabscribe.models.folder import ModelFolder
+from tabscribe.models.graphs import Array, Passes
+from tabscribe.models.grounded_codec import Form, Pointer, can_spell, cell_features, from_symbols, is_stop
+from tabscribe.models.sizes import GroundedConfig
 from tabscribe.models.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from tabscribe.result import Result
 from tabscribe.settings import override
 from tabscribe.table import Record, Table
 
-_FORMS = tuple(Form)
+if TYPE_CHECKING:
+    from tabscribe.models.grounded import GroundedNetwork
+
 _SAMPLES = 16  # drawn for a table when the beam holds too few texts that pass
-_BEAMS_AT_ONCE = 1024
+_BEAMS_AT_ONCE = 192  # their keys and values then stay in the processor's cache
 _REMEMBERED_SEARCHES = 4000
 
 
@@ -54,45 +60,38 @@ class Slot(NamedTuple):
 
 
 Plan = tuple[Slot, ...]
+T = TypeVar("T")
 
 
-class GroundedGenerator:
+class GroundedGenerator(Generator):
     batch_size = 2048
     options = frozenset({"beam_size", "variants", "require", "exclude"})
 
     def __init__(
-        self,
-        schema: Schema,
-        features: Vocabulary,
-        words: Vocabulary,
-        sizes: NetworkConfig,
-        search: SearchConfig,
-        usage: Usage,
+        self, schema: Schema, features: Vocabulary, words: Vocabulary, search: SearchConfig, usage: Usage, run: Passes
     ) -> None:
         self.schema, self.features, self.words = schema, features, words
-        self.sizes, self.search, self.usage = sizes, search, usage
-        self.network = GroundedNetwork(sizes, len(features), len(words))
+        self.search, self.usage, self.run = search, usage, run
         self.verifier = Verifier(schema)
         self._word_pieces = [item_pieces(word) for word in words.strings]
-        self._own_words, self._lead_ins = self._words_by_field(usage.own_words), self._words_by_field(usage.lead_ins)
-        self._stops = words.ids(word for word in words.entries if is_stop(word))
+        self._own_words, lead_ins = self._words_by_field(usage.own_words), self._words_by_field(usage.lead_ins)
+        self._needs_field = self._own_words.any(axis=0)
+        self._may_lead_in = lead_ins | ~lead_ins.any(axis=1, keepdims=True)
+        self._at_stop = EndAfter(words.ids(word for word in words.entries if is_stop(word)))
         stray_capitals = (word for word in words.entries if word.istitle() and word.lower() in words)  # "food It is"
         self._never = [PAD, UNKNOWN, START, *words.ids(stray_capitals if usage.english else ())]
         self._slots: dict[tuple[str, ...], Slot] = {}
         self._searches: dict[tuple[int, Plan], list[Hypothesis]] = {}
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any], schema: Schema) -> Self:
-        vocabularies = Vocabulary(config["features"]), Vocabulary(config["words"])
-        sizes, search = override(NetworkConfig(), config["network"]), override(SearchConfig(), config["search"])
-        return cls(schema, *vocabularies, sizes, search, override(Usage(), config["usage"]))
+    def from_folder(cls, folder: ModelFolder, run: Passes) -> Self:
+        config = folder.config
+        search, usage = override(SearchConfig(), config["search"]), override(Usage(), config["usage"])
+        return cls(folder.schema, Vocabulary(config["features"]), Vocabulary(config["words"]), search, usage, run)
 
-    def parts(self) -> ModelParts:
-        settings: dict[str, Any] = {"network": self.sizes, "search": self.search, "usage": self.usage}
-        config = {name: dataclasses.asdict(part) for name, part in settings.items()}
-        vocabularies = {"features": self.features.entries, "words": self.words.entries}
-        weights = self.network.state_dict()
-        return ModelParts(architecture="grounded", config=config | vocabularies, weights=weights, schema=self.schema)
+    def to_config(self) -> dict[str, object]:
+        settings = {"search": dataclasses.asdict(self.search), "usage": dataclasses.asdict(self.usage)}
+        return settings | {"features": self.features.entries, "words": self.words.entries}
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
         required, excluded = named_fields(options.require, self.schema), named_fields(options.exclude, self.schema)
@@ -119,13 +118,12 @@ class GroundedGenerator:
         required = required | {name for name, spec in self.schema.fields.items() if spec.required}
         known = [self.known_cells(table) for table in tables]
         undecided = [i for i, cells in enumerate(known) if any(cell.field not in required for cell in cells)]
-        if undecided:
-            with torch.inference_mode():
-                memory, _ = self.network.encode(self._tensor([tuple(map(self.slot, known[i])) for i in undecided], 0))
-                for i, logits in zip(undecided, self.network.select(memory).tolist(), strict=True):
-                    rated = list(zip(known[i], logits, strict=False))
-                    bar = min(0, max(logit for _, logit in rated))  # a text needs at least one cell
-                    known[i] = [cell for cell, logit in rated if logit >= bar or cell.field in required]
+        for batch in _batches(undecided, 1):
+            _, selection = self.run("read", _array([tuple(map(self.slot, known[i])) for i in batch], 0))
+            for i, logits in zip(batch, selection.tolist(), strict=True):
+                rated = list(zip(known[i], logits, strict=False))
+                bar = min(0, max(logit for _, logit in rated))  # a text needs at least one cell
+                known[i] = [cell for cell, logit in rated if logit >= bar or cell.field in required]
         return [[c for c in cells if c.field not in excluded and any(self.slot(c).forms)] for cells in known]
 
     def slot(self, cell: Record) -> Slot:
@@ -141,21 +139,12 @@ class GroundedGenerator:
 
     def draft(self, hypothesis: Hypothesis, cells: Sequence[Record]) -> Draft:
         pieces = []
-        for symbol, item in zip(hypothesis.symbols, self.items(hypothesis.symbols, cells), strict=True):
+        for symbol, item in zip(hypothesis.symbols, from_symbols(hypothesis.symbols, cells, self.words), strict=True):
             if isinstance(item, Pointer):
                 pieces += item_pieces(item, self.schema.fields[item.cell.field].kind, self.usage.english)
             else:
                 pieces += self._word_pieces[symbol]
         return compose(pieces, self.usage.english)
-
-    def items(self, symbols: Sequence[int], cells: Sequence[Record]) -> list[Item]:
-        words = self.words.strings
-        pointers = ((symbol, *divmod(symbol - len(words), len(_FORMS))) for symbol in symbols)
-        return [words[symbol] if cell < 0 else Pointer(cells[cell], _FORMS[form]) for symbol, cell, form in pointers]
-
-    def symbols(self, items: Sequence[Item], cells: Sequence[Record]) -> list[int]:
-        pointer, word = self.network.pointer, self.words.id
-        return [pointer(cells.index(i.cell), i.form) if isinstance(i, Pointer) else word(i) for i in items]
 
     def find(self, plans: Sequence[Plan], beams: int) -> list[list[Hypothesis]]:
         """The beam's texts for each plan, best first. They are remembered, and do not follow further training."""
@@ -165,10 +154,13 @@ class GroundedGenerator:
             {plan for plan in plans if plan and (beams, plan) not in self._searches}, key=lambda p: (len(p), p)
         )
         config = dataclasses.replace(self.search, beam_size=beams)
-        for batch in _batches(new, beams):
+
+        def search(batch: Sequence[Plan]) -> list[list[Hypothesis]]:
             stepper, constraints = self._begin(batch, beams)
-            found = beam_search(stepper, len(batch), config, constraints, device=self.device)
-            self._searches.update(((beams, plan), texts) for plan, texts in zip(batch, found, strict=True))
+            return beam_search(stepper, len(batch), config, constraints)
+
+        found = chain.from_iterable(side_by_side(search, _batches(new, beams)))
+        self._searches.update(((beams, plan), texts) for plan, texts in zip(new, found, strict=True))
         return [self._searches[beams, plan] if plan else [] for plan in plans]
 
     def sample(self, plans: Sequence[Plan], n: int, seed: int = 0) -> list[list[Hypothesis]]:
@@ -177,57 +169,52 @@ class GroundedGenerator:
         drawn = []
         for number, batch in enumerate(_batches(plans, n)):
             stepper, constraints = self._begin(batch, n)
-            drawn += sample(stepper, len(batch), config, constraints, seed=seed * (number + 1), device=self.device)
+            drawn += sample(stepper, len(batch), config, constraints, seed=seed * (number + 1))
         return drawn
 
-    @torch.inference_mode()
     def _begin(self, plans: Sequence[Plan], beams: int) -> tuple[GroundedStepper, list[Constraint]]:
-        features, first = self._tensor(plans, 0), self.network.n_words
+        features, forms, most = (_array(plans, part) for part in range(3))
         fields = features[..., 0]
-        memory, is_cell = self.network.encode(features)
+        is_cell = fields != PAD
+        is_unfounded: Array = self._needs_field & ~self._own_words[fields].any(axis=1)
+        is_unfounded[:, self._never] = True
         constraints = [
-            ForbidPerTable(torch.cat([self._unfounded_words(fields), self._tensor(plans, 1).flatten(1) == 0], dim=1)),
-            Coverage(is_cell.long(), self._tensor(plans, 2), first, len(Form), beams),
+            ForbidPerTable(np.concatenate([is_unfounded, forms.reshape(len(plans), -1) == 0], axis=1)),
+            Coverage(is_cell, most, len(self.words), len(Form), beams),
         ]
         if self.usage.ends_with_stop:
-            constraints.append(EndAfter(self._stops, self.device))
+            constraints.append(self._at_stop)
         if self.usage.lead_ins:
-            allowed = self._lead_ins | ~self._lead_ins.any(dim=1, keepdim=True)
-            constraints.append(OnlyAfter(allowed.to(self.device)[fields], len(Form)))
-        return GroundedStepper(self.network, memory, is_cell, beams), constraints
+            constraints.append(OnlyAfter(self._may_lead_in[fields], len(Form)))
+        memory, _ = self.run("read", features)
+        return GroundedStepper(self.run, memory, is_cell, beams), constraints
 
-    def _unfounded_words(self, fields: Tensor) -> Tensor:
-        """(batch, words): True for what is never written, and for the words of fields that a plan lacks."""
-        own = self._own_words.to(self.device)
-        is_unfounded = own.any(dim=0) & ~own[fields].any(dim=1)
-        is_unfounded[:, self._never] = True
-        return is_unfounded
-
-    def _words_by_field(self, listing: Sequence[Sequence[str]]) -> Tensor:
-        marks = torch.zeros(len(self.features), len(self.words), dtype=torch.bool)
+    def _words_by_field(self, listing: Sequence[Sequence[str]]) -> Array:
+        marks = np.zeros((len(self.features), len(self.words)), dtype=bool)
         for field, *words in listing:
             marks[self.features.id(f"field:{field}"), self.words.ids(words)] = True
         return marks
 
-    def _tensor(self, plans: Sequence[Plan], part: int) -> Tensor:
-        """One part of every slot, padded with zeros."""
-        padding = Slot((PAD,) * 4, (False,) * len(Form), 0)
-        width = max(map(len, plans))
-        rows = [[slot[part] for slot in plan + (padding,) * (width - len(plan))] for plan in plans]
-        return torch.tensor(rows, dtype=torch.long, device=self.device)
 
-    @property
-    def device(self) -> torch.device:
-        return self.network.positions.device
+def _array(plans: Sequence[Plan], part: int) -> Array:
+    """One part of every slot, padded with zeros."""
+    padding, width = Slot((PAD,) * 4, (False,) * len(Form), 0), max(map(len, plans))
+    return np.array([[slot[part] for slot in plan + (padding,) * (width - len(plan))] for plan in plans], np.int64)
 
 
-def _batches(plans: Sequence[Plan], beams: int) -> list[Sequence[Plan]]:
+def _batches(tables: Sequence[T], beams: int) -> list[Sequence[T]]:
     size = max(1, _BEAMS_AT_ONCE // beams)
-    return [plans[start : start + size] for start in range(0, len(plans), size)]
+    return [tables[start : start + size] for start in range(0, len(tables), size)]
 
 
-def load(folder: ModelFolder, device: torch.device) -> GroundedGenerator:
-    generator = GroundedGenerator.from_config(folder.config, folder.schema)
-    generator.network.load_state_dict(folder.weights())
-    generator.network.to(device).eval()
-    return generator
+def restore_network(folder: ModelFolder) -> "GroundedNetwork":
+    from tabscribe.models.grounded import GroundedNetwork
+
+    sizes = (len(Vocabulary(folder.config[name])) for name in ("features", "words"))
+    network = GroundedNetwork(override(GroundedConfig(), folder.config["network"]), *sizes)
+    network.load_state_dict(folder.weights())
+    return network
+
+
+def load(folder: ModelFolder, device: str) -> GroundedGenerator:
+    return GroundedGenerator.from_folder(folder, load_passes(folder, device, restore_network))

@@ -12,13 +12,15 @@ from torch import Tensor
 from tabscribe.decoding.pretrained import Phrases, Speech
 from tabscribe.decoding.prose import Draft, Piece, compose
 from tabscribe.decoding.search import Hypothesis, SearchConfig, beam_search, sample
-from tabscribe.generators.base import WriteOptions, named_fields
+from tabscribe.decoding.tensors import TensorStepper
+from tabscribe.generators.base import Generator, WriteOptions, named_fields
 from tabscribe.generators.verify import Verifier, with_variants
 from tabscribe.grounding.guard import Guard
 from tabscribe.grounding.guard_words import Word
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.fast import for_writing
 from tabscribe.models.folder import ModelFolder, ModelParts
+from tabscribe.models.hardware import choose_device
 from tabscribe.models.pretrained import END_SYMBOL, PAD_SYMBOL, T5, T5Config, T5Stepper
 from tabscribe.models.pretrained_grammar import Grammar
 from tabscribe.models.pretrained_phrases import FieldUsage, Phrasebook, Run, Usage
@@ -38,7 +40,7 @@ Search = Callable[..., list[list[Hypothesis]]]
 Text = tuple[float, Sequence[Run]]  # with its score
 
 
-class PretrainedGenerator:
+class PretrainedGenerator(Generator):
     batch_size = 256
     options = frozenset({"beam_size", "variants", "require", "exclude"})
 
@@ -80,6 +82,9 @@ class PretrainedGenerator:
             for results, texts, speech, table in zip(passed, found, speeches, tables, strict=True)
         ]
 
+    def reads_new_fields(self, table: Table) -> bool:
+        return any(table.rows)  # the headers of triples are words to it
+
     def speech(self, table: Table, required_fields: set[str]) -> Speech:
         book = self.phrasebook
         asked = {cell for cell in table if cell.field in required_fields}
@@ -109,9 +114,9 @@ class PretrainedGenerator:
         # Padding and the end are the lowest symbols, so they keep their numbers.
         symbols = sorted({PAD_SYMBOL}.union(*(speech.symbols for speech in speeches)))
         source = _padded([speech.menu.source for speech in speeches]).to(device)
-        stepper = T5Stepper(self.network, source, torch.tensor(symbols, device=device), beams)
+        stepper = TensorStepper(T5Stepper(self.network, source, torch.tensor(symbols, device=device), beams), device)
         config, rule = dataclasses.replace(self.search, beam_size=beams), Phrases(speeches, symbols, beams)
-        found = search(stepper, len(speeches), config, [rule], device=device, start=PAD_SYMBOL, end=END_SYMBOL)
+        found = search(stepper, len(speeches), config, [rule], start=PAD_SYMBOL, end=END_SYMBOL)
         return [
             [
                 (text.score, _telling_sentences(speech.read([symbols[at] for at in text.symbols]), text))
@@ -187,8 +192,8 @@ def restore(folder: ModelFolder) -> PretrainedGenerator:
     )
 
 
-def load(folder: ModelFolder, device: torch.device) -> PretrainedGenerator:
-    generator = restore(folder)
+def load(folder: ModelFolder, device_name: str) -> PretrainedGenerator:
+    generator, device = restore(folder), choose_device(device_name)
     if device.type == "cpu":
         for_writing(generator.network, device)
     generator.network.to(device)  # in float32 elsewhere, since T5's activations overflow half precision

@@ -9,12 +9,14 @@ from torch import Tensor
 
 from tabscribe.decoding.constraints import Forbid, MinLength
 from tabscribe.decoding.search import Constraint, SearchConfig, beam_search
+from tabscribe.decoding.tensors import TensorStepper
 from tabscribe.errors import ModelError
-from tabscribe.generators.base import WriteOptions
+from tabscribe.generators.base import Generator, WriteOptions
 from tabscribe.grounding.check import Checker
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.fast import attention_for_any_length, for_long_texts
 from tabscribe.models.folder import ModelFolder
+from tabscribe.models.hardware import choose_device
 from tabscribe.models.record_transformer import NetworkConfig, RecordStepper, RecordTransformer, unflatten_records
 from tabscribe.models.record_transformer_codec import Codec, lay_out
 from tabscribe.models.vocabulary import PAD, START, UNKNOWN
@@ -27,7 +29,7 @@ _CPU_BATCH = 16  # beyond this, a step on a processor gets no cheaper per table
 _GPU_BYTES_PER_TABLE = 96 * 2**20  # over twice the most that a game's keys and values take at the paper's size
 
 
-class RecordGenerator:
+class RecordGenerator(Generator):
     options = frozenset({"beam_size"})
 
     def __init__(
@@ -40,10 +42,9 @@ class RecordGenerator:
         if device.type == "cuda":
             self.batch_size = torch.cuda.get_device_properties(device).total_memory // _GPU_BYTES_PER_TABLE
         spare_rows = range(len(codec.words), model.words.num_embeddings)
-        self.constraints: list[Constraint] = [Forbid([PAD, UNKNOWN, START, *spare_rows], device), MinLength(1)]
+        self.constraints: list[Constraint] = [Forbid([PAD, UNKNOWN, START, *spare_rows]), MinLength(1)]
 
     def admit(self, table: Table) -> None:
-        """Raise the `DataError` that this table would bring on its whole batch."""
         lay_out(table, self.codec.layout, self.checker.schema)
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
@@ -57,8 +58,10 @@ class RecordGenerator:
         texts = []
         with attention_for_any_length():
             for records, features, is_record in self._batches(tables):
-                stepper = RecordStepper(self.model, features, is_record, search.beam_size)
-                found = beam_search(stepper, len(records), search, self.constraints, device=self.device)
+                stepper = TensorStepper(
+                    RecordStepper(self.model, features, is_record, search.beam_size), self.device, True
+                )
+                found = beam_search(stepper, len(records), search, self.constraints)
                 texts += [self.codec.text(best.symbols) for best, *_ in found]
                 del stepper  # so that two batches' caches are never held at once
         return texts
@@ -96,5 +99,6 @@ def restore(folder: ModelFolder) -> tuple[RecordTransformer, Codec]:
     return model, codec
 
 
-def load(folder: ModelFolder, device: torch.device) -> RecordGenerator:
-    return RecordGenerator(*restore(folder), SearchConfig(**folder.config["search"]), folder.schema, device)
+def load(folder: ModelFolder, device: str) -> RecordGenerator:
+    search = SearchConfig(**folder.config["search"])
+    return RecordGenerator(*restore(folder), search, folder.schema, choose_device(device))

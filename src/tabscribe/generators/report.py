@@ -9,40 +9,44 @@ import itertools
 import logging
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import torch
 
 from tabscribe.decoding.plan import Planner, Ratings, Wishes
 from tabscribe.decoding.report import Realiser
 from tabscribe.decoding.search import SearchConfig
-from tabscribe.generators.base import WriteOptions
+from tabscribe.generators.base import Generator, WriteOptions
+from tabscribe.generators.engines import load_passes
 from tabscribe.generators.report_draft import ReportDraft, Sentence
 from tabscribe.generators.verify import Verifier, with_variants
 from tabscribe.grounding.schema import Schema
 from tabscribe.marks import Finding
-from tabscribe.models.fast import for_writing
-from tabscribe.models.folder import ModelFolder, ModelParts
-from tabscribe.models.grounded import Form, GroundedNetwork, NetworkConfig
-from tabscribe.models.grounded_codec import Item, Pointer
-from tabscribe.models.plan import SelectionHead, row_traits
+from tabscribe.models.folder import ModelFolder
+from tabscribe.models.graphs import Passes
+from tabscribe.models.grounded_codec import from_symbols
 from tabscribe.models.report import Habits, ReportConfig
 from tabscribe.models.report_codec import brief
 from tabscribe.models.report_layout import Layout
+from tabscribe.models.report_traits import row_traits
+from tabscribe.models.sizes import GroundedConfig
 from tabscribe.models.vocabulary import PAD, Vocabulary
 from tabscribe.result import Result
 from tabscribe.settings import override
 from tabscribe.table import Record, Table
 from tabscribe.values import field_key
 
+if TYPE_CHECKING:
+    from tabscribe.models.report_network import ReportNetwork
+
 log = logging.getLogger(__name__)
 
 HABITS = "habits.json"
+_VOCABULARIES = ("traits", "features", "words")
 _PLANS = 3  # for one report, at most
 
 
-class ReportGenerator:
+class ReportGenerator(Generator):
     batch_size = 256
     options = frozenset({"beam_size", "variants", "length", "require", "exclude"})
 
@@ -53,35 +57,26 @@ class ReportGenerator:
         traits: Vocabulary,
         features: Vocabulary,
         words: Vocabulary,
-        sizes: NetworkConfig,
         search: SearchConfig,
         config: ReportConfig,
+        run: Passes,
     ) -> None:
-        self.schema, self.habits, self.sizes, self.search = schema, habits, sizes, search
+        self.schema, self.habits, self.search, self.run = schema, habits, search, run
         self.traits, self.features, self.words = traits, features, words
-        self.selection = SelectionHead(len(traits), len(habits.fields))
-        self.network = GroundedNetwork(sizes, len(features), len(words))
-        self.networks = torch.nn.ModuleDict({"selection": self.selection, "sentences": self.network})
         self.planner = Planner(habits, config)
-        self.realiser = Realiser(self.network, features, words, habits, schema)
+        self.realiser = Realiser(run, features, words, habits, schema)
         self.verifier = Verifier(schema)
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any], habits: Habits, schema: Schema) -> Self:
-        traits, features, words = (Vocabulary(config[name]) for name in ("traits", "features", "words"))
-        sizes, search = override(NetworkConfig(), config["network"]), override(SearchConfig(), config["search"])
-        return cls(schema, habits, traits, features, words, sizes, search, override(ReportConfig(), config["report"]))
+    def from_folder(cls, folder: ModelFolder, run: Passes) -> Self:
+        config, habits = folder.config, Habits.from_json(folder.read(HABITS))
+        traits, features, words = (Vocabulary(config[name]) for name in _VOCABULARIES)
+        search, report = override(SearchConfig(), config["search"]), override(ReportConfig(), config["report"])
+        return cls(folder.schema, habits, traits, features, words, search, report, run)
 
-    def parts(self) -> ModelParts:
-        settings: dict[str, Any] = {"network": self.sizes, "search": self.search, "report": self.planner.config}
-        vocabularies = {"traits": self.traits.entries, "features": self.features.entries, "words": self.words.entries}
-        return ModelParts(
-            architecture="report",
-            config={name: dataclasses.asdict(part) for name, part in settings.items()} | vocabularies,
-            weights={name: tensor.half() for name, tensor in self.networks.state_dict().items()},
-            schema=self.schema,
-            files={HABITS: self.habits.to_json()},
-        )
+    def to_config(self) -> dict[str, Any]:
+        settings = {"search": dataclasses.asdict(self.search), "report": dataclasses.asdict(self.planner.config)}
+        return settings | {name: getattr(self, name).entries for name in _VOCABULARIES}
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
         layouts = [Layout(table, self.schema) for table in tables]
@@ -100,13 +95,12 @@ class ReportGenerator:
         variants = (itertools.islice(results, options.variants) for _ in tables)
         return [with_variants(list({result.text: result for result in own}.values())) for own in variants]
 
-    @torch.inference_mode()
     def rate(self, layout: Layout) -> Ratings:
         """The selection head's chance and position for each cell."""
         rows = [self.traits.ids(traits) for traits in row_traits(layout, self.habits).values()]
         traits = np.array(list(itertools.zip_longest(*rows, fillvalue=PAD)), dtype=np.int64).T
-        logits, positions = self.selection(torch.from_numpy(traits).to(self.network.positions.device))
-        return Ratings(*(part.cpu().numpy() for part in (logits.sigmoid(), positions[:, 1:], positions[:, 0])))
+        chances, positions = self.run("rate", traits)
+        return Ratings(chances, positions[:, 1:], positions[:, 0])
 
     def _wishes(self, layout: Layout, ratings: Ratings, options: WriteOptions) -> Wishes:
         excluded = {cell for name in options.exclude for cell in self._cells_named(name, layout, with_members=True)}
@@ -156,12 +150,8 @@ class ReportGenerator:
         waiting = [(draft, sentence) for draft in drafts for sentence in draft.sentences if sentence.is_waiting]
         found = self.realiser.search([draft.request(sentence) for draft, sentence in waiting], search)
         for (draft, sentence), hypotheses in zip(waiting, found, strict=True):
-            draft.offer(sentence, [(one.score, self._items(one.symbols[1:], sentence.cells)) for one in hypotheses])
-
-    def _items(self, symbols: Sequence[int], cells: Sequence[Record]) -> list[Item]:
-        words = self.words.strings
-        pointers = [Pointer(cell, form) for cell in cells for form in Form]
-        return [words[symbol] if symbol < len(words) else pointers[symbol - len(words)] for symbol in symbols]
+            worded = [(one.score, from_symbols(one.symbols[1:], sentence.cells, self.words)) for one in hypotheses]
+            draft.offer(sentence, worded)
 
     def _with_omissions(self, draft: ReportDraft, asked_for: Sequence[str]) -> Result:
         """The draft's result, with a finding for whatever had to be said and is not."""
@@ -188,16 +178,16 @@ def _seeds(table: Table, n: int) -> range:
     return range(first, first + n)
 
 
-def restore(folder: ModelFolder) -> ReportGenerator:
-    """The stored model, fit to be trained further."""
-    generator = ReportGenerator.from_config(folder.config, Habits.from_json(folder.read(HABITS)), folder.schema)
-    generator.networks.load_state_dict(folder.weights())
-    return generator
+def restore_network(folder: ModelFolder) -> "ReportNetwork":
+    from tabscribe.models.grounded import GroundedNetwork
+    from tabscribe.models.report_network import ReportNetwork, SelectionHead
+
+    n_traits, n_features, n_words = (len(Vocabulary(folder.config[name])) for name in _VOCABULARIES)
+    sentences = GroundedNetwork(override(GroundedConfig(), folder.config["network"]), n_features, n_words)
+    network = ReportNetwork(SelectionHead(n_traits, len(Habits.from_json(folder.read(HABITS)).fields)), sentences)
+    network.load_state_dict(folder.weights())
+    return network
 
 
-def load(folder: ModelFolder, device: torch.device) -> ReportGenerator:
-    generator = restore(folder)
-    generator.networks.to(device).eval()
-    if device.type == "cpu":
-        for_writing(generator.network, device)
-    return generator
+def load(folder: ModelFolder, device: str) -> ReportGenerator:
+    return ReportGenerator.from_folder(folder, load_passes(folder, device, restore_network))

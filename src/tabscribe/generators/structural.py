@@ -9,13 +9,15 @@ import torch
 
 from tabscribe.decoding.constraints import Forbid, MinLength
 from tabscribe.decoding.search import SearchConfig, beam_search
-from tabscribe.generators.base import WriteOptions
+from tabscribe.decoding.tensors import TensorStepper
+from tabscribe.generators.base import Generator, WriteOptions
 from tabscribe.generators.structural_batches import Cell, InputLimits, arrange, pad
 from tabscribe.generators.structural_words import join
 from tabscribe.grounding.check import Checker
 from tabscribe.grounding.schema import Schema
 from tabscribe.marks import Span
 from tabscribe.models.folder import ModelFolder, ModelParts
+from tabscribe.models.hardware import choose_device
 from tabscribe.models.structural import Model, build
 from tabscribe.models.structural_encoder import StructuralConfig, Tables
 from tabscribe.models.vocabulary import PAD, START, UNKNOWN, Vocabulary
@@ -55,7 +57,7 @@ class Blueprint:
         )
 
 
-class StructuralGenerator:
+class StructuralGenerator(Generator):
     batch_size = 128
     options = frozenset({"beam_size"})
 
@@ -94,9 +96,9 @@ class StructuralGenerator:
 
     @torch.inference_mode()
     def _search(self, tables: Sequence[Sequence[Cell]], search: SearchConfig) -> list[list[int]]:
-        stepper = self.model.start(self.tensors(tables), search.beam_size)
-        rules = [Forbid([PAD, UNKNOWN, START], self.device), MinLength(1)]
-        found = beam_search(stepper, len(tables), search, rules, device=self.device)
+        stepper = TensorStepper(self.model.start(self.tensors(tables), search.beam_size), self.device, stays=True)
+        rules = [Forbid([PAD, UNKNOWN, START]), MinLength(1)]
+        found = beam_search(stepper, len(tables), search, rules)
         return [texts[0].symbols if texts else [] for texts in found]
 
     def _spell(self, symbols: Sequence[int], cells: Sequence[Cell], table: Table) -> Result:
@@ -132,8 +134,8 @@ class StructuralGenerator:
         return replace(checked, spans=tuple(sorted(spans, key=lambda span: span.start)))
 
 
-def load(folder: ModelFolder, device: torch.device) -> StructuralGenerator:
+def load(folder: ModelFolder, device: str) -> StructuralGenerator:
     generator = StructuralGenerator(Blueprint.from_dict(folder.config), folder.schema)
     generator.model.load_state_dict(folder.weights())
-    generator.model.to(device)
+    generator.model.to(choose_device(device))
     return generator

@@ -4,18 +4,14 @@ The closing sentence names the same two opponents whatever the game, as the orig
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from tabscribe.generators.base import WriteOptions
+from tabscribe.generators.base import Generator, WriteOptions
 from tabscribe.grounding.check import Checker
 from tabscribe.models.folder import ModelFolder
 from tabscribe.models.record_transformer_games import teams_of
 from tabscribe.result import Result
 from tabscribe.table import Table
 from tabscribe.values import parse_number
-
-if TYPE_CHECKING:
-    import torch
 
 ARCHITECTURE = "template"
 _N_PLAYERS = 6
@@ -53,7 +49,7 @@ def _fill(phrase: str, table: Table, entity: str) -> str:
         return ""
 
 
-class TemplateGenerator:
+class TemplateGenerator(Generator):
     batch_size = 64
     options: frozenset[str] = frozenset()
 
@@ -67,5 +63,5 @@ class TemplateGenerator:
         return [self.checker.check(summarise(table), table) for table in tables]
 
 
-def load(folder: ModelFolder, device: "torch.device") -> TemplateGenerator:
+def load(folder: ModelFolder, device: str) -> TemplateGenerator:
     return TemplateGenerator(Checker(folder.schema))

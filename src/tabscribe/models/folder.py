@@ -1,4 +1,4 @@
-"""The model folder: JSON, safetensors and a card. Nothing in it is code, and reading its schema needs no PyTorch."""
+"""The model folder: JSON, safetensors, ONNX graphs and a card. Loading it runs no code of its own."""
 
 import json
 import zlib
@@ -125,7 +125,13 @@ def bundled() -> list[ModelFolder]:
     return [ModelFolder(BUNDLED / name) for name in BUNDLED_MODELS if (BUNDLED / name / CONFIG).exists()]
 
 
-def bundled_for(table: Table) -> ModelFolder | None:
-    """The bundled model that knows the most of the table's fields, if that is more than half of them."""
-    shares = {folder: folder.schema.known_share(folder.schema.prepare(table)) for folder in bundled()}
-    return max((folder for folder in shares if shares[folder] > 0.5), key=shares.__getitem__, default=None)
+def bundled_for(table: Table) -> tuple[ModelFolder, Table] | None:
+    """The bundled model that knows the most of the table's fields, if that is over half, and its prepared table."""
+    best, best_share = None, 0.5
+    for folder in bundled()[:: -1 if len(table.rows) > 1 else 1]:  # the likelier first, which often settles it
+        prepared = folder.schema.prepare(table)
+        if (share := folder.schema.known_share(prepared)) > best_share:
+            best, best_share = (folder, prepared), share
+        if share == 1:
+            break
+    return best

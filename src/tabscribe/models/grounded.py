@@ -1,53 +1,30 @@
 """The grounded network: a small Transformer whose decoder writes words and points at cells.
 
-The encoder has the record embedding and selection head of Gong et al. (2019) and no positions, so the order of rows
-and columns means nothing to it. Structure comes in as in the structural encoder: cells first attend within their
-row, and each then takes in a max-pooled summary of the row through a gate.
+The encoder has the record embedding and selection head of Gong et al. (2019) and no positions, so the order of the
+cells means nothing to it. As in the structural encoder, each cell takes in a max-pooled summary of them all.
 
 A symbol is a word, or from `n_words` on a pointer: cell after cell, one symbol for each `Form`. One softmax covers
 both, and the decoder is fed the encoding of the cell that it chose, so it needs no embedding of the cell's value.
 """
 
 import math
-from dataclasses import dataclass, field
-from enum import IntEnum
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tabscribe.models.layers import Decoder, EncoderLayer, LayerConfig, RecordEmbedding, key_mask, sinusoids
+from tabscribe.models.grounded_codec import Form
+from tabscribe.models.layers import Decoder, EncoderLayer, PassedCache, RecordEmbedding, key_mask, sinusoids
+from tabscribe.models.passes import Network, Pass
+from tabscribe.models.sizes import GroundedConfig
 from tabscribe.models.vocabulary import PAD, START
-from tabscribe.settings import require_positive
-
-MAX_SYMBOLS = 512  # in one text
 
 
-class Form(IntEnum):
-    """How a pointer says its cell."""
-
-    COPIED = 0
-    SPELLED = 1  # a number in words
-    WORDED = 2  # the pointer is silent, and the words after it say the cell: "kid friendly"
-
-
-@dataclass(frozen=True, kw_only=True)
-class NetworkConfig:
-    layer: LayerConfig = field(default_factory=lambda: LayerConfig(width=128, heads=4, feed_forward=512))
-    encoder_layers: int = 2
-    decoder_layers: int = 2
-
-    def __post_init__(self) -> None:
-        require_positive(self, "encoder_layers", "decoder_layers")
-
-
-class GroundedNetwork(nn.Module):
-    positions: Tensor
-
-    def __init__(self, config: NetworkConfig, n_features: int, n_words: int) -> None:
+class GroundedNetwork(Network):
+    def __init__(self, config: GroundedConfig, n_features: int, n_words: int) -> None:
         super().__init__()
         width = config.layer.width
-        self.n_words, self.scale = n_words, math.sqrt(width)
+        self.config, self.n_words, self.scale = config, n_words, math.sqrt(width)
         self.records = RecordEmbedding(n_features, width)
         self.within_rows = EncoderLayer(config.layer)
         self.row_gate = nn.Linear(2 * width, 2 * width)
@@ -59,24 +36,14 @@ class GroundedNetwork(nn.Module):
         self.pointer_keys = nn.Linear(width, len(Form) * width)
         self.decoder = Decoder(config.layer, config.decoder_layers)
         self.dropout = nn.Dropout(config.layer.dropout)
-        self.register_buffer("positions", sinusoids(MAX_SYMBOLS, width), persistent=False)
         nn.init.normal_(self.words.weight, std=0.5 / self.scale)
 
-    def encode(self, features: Tensor, rows: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """features: (batch, cells, 4). rows: (batch, cells), each cell's row as a number below `cells`.
-
-        Without `rows`, each table is one row. Returns the memory, (batch, cells, width), and `is_cell`,
-        (batch, cells), which is False at padding.
-        """
+    def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """features: (batch, cells, 4). Returns the memory, (batch, cells, width), and `is_cell`, False at padding."""
         is_cell = features[..., 0] != PAD
-        rows = torch.zeros_like(features[..., 0]) if rows is None else rows
-        rows = rows.masked_fill(~is_cell, rows.shape[1])  # padding is a row of its own
-        cells = self.within_rows(self.records(features), (rows[:, :, None] == rows[:, None, :])[:, None])
-        index = rows[..., None].expand_as(cells)
-        pooled = F.pad(torch.zeros_like(cells), (0, 0, 0, 1)).scatter_reduce(
-            1, index, cells, "amax", include_self=False
-        )
-        cells = cells + F.glu(self.row_gate(torch.cat([cells, pooled.gather(1, index)], dim=-1)))
+        cells = self.within_rows(self.records(features), key_mask(is_cell))
+        pooled = cells.masked_fill(~is_cell[..., None], -math.inf).amax(dim=1, keepdim=True)
+        cells = cells + F.glu(self.row_gate(torch.cat([cells, pooled.expand_as(cells)], dim=-1)), dim=2)
         for layer in self.across_rows:
             cells = layer(cells, key_mask(is_cell))
         return self.memory_norm(cells), is_cell
@@ -88,9 +55,10 @@ class GroundedNetwork(nn.Module):
 
     def forward(self, memory: Tensor, is_cell: Tensor, symbols: Tensor) -> Tensor:
         """The logits of each of `symbols` (batch, time) given those before it: (batch, time, n_symbols)."""
-        pointers = _Pointers(self, memory, is_cell)
-        inputs = pointers.embed(F.pad(symbols[:, :-1], (1, 0), value=START)) + self.positions[: symbols.shape[1]]
-        return pointers.score(self.decoder(self.dropout(inputs), memory, is_cell))
+        inputs, keys, bias = self._pointers(memory, is_cell)
+        times = torch.arange(symbols.shape[1], device=symbols.device)
+        states = self._embed(F.pad(symbols[:, :-1], (1, 0), value=START), times, inputs)
+        return self._score(self.decoder(self.dropout(states), memory, is_cell), keys, bias)
 
     def text_loss(self, memory: Tensor, is_cell: Tensor, symbols: Tensor) -> Tensor:
         """The negative log-likelihood of the symbols, summed."""
@@ -103,49 +71,55 @@ class GroundedNetwork(nn.Module):
             self.select(memory), is_said.float(), is_cell.float(), reduction="sum"
         )
 
-    def pointer(self, cell: int, form: Form) -> int:
-        return self.n_words + cell * len(Form) + form
+    def _pointers(self, memory: Tensor, is_cell: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Their inputs (batch, pointers, width), their keys (batch, width, pointers), and a bias that bars padding."""
+        shape = (memory.shape[0], -1, self.config.layer.width)
+        keys = self.pointer_keys(memory).view(shape).transpose(1, 2) / self.scale
+        bias = torch.where(is_cell, 0.0, -math.inf)[:, None, :, None].expand(-1, -1, -1, len(Form)).flatten(2)
+        return self.pointer_inputs(memory).view(shape), keys, bias
 
+    def _embed(self, symbols: Tensor, times: Tensor, pointer_inputs: Tensor) -> Tensor:
+        words = self.words(symbols.clamp(max=self.n_words - 1)) * self.scale
+        index = (symbols - self.n_words).clamp(min=0)[..., None].expand_as(words)
+        embedded = torch.where((symbols >= self.n_words)[..., None], pointer_inputs.gather(1, index), words)
+        return embedded + sinusoids(times, self.config.layer.width)
 
-class _Pointers:
-    """A batch's symbols, words and pointers alike, as inputs to the decoder and as its choices."""
+    def _score(self, states: Tensor, pointer_keys: Tensor, pointer_bias: Tensor) -> Tensor:
+        return torch.cat([F.linear(states, self.words.weight), states @ pointer_keys + pointer_bias], dim=-1).float()
 
-    def __init__(self, network: GroundedNetwork, memory: Tensor, is_cell: Tensor) -> None:
-        self.network = network
-        shape = (len(memory), -1, memory.shape[-1])  # (batch, cells * forms, width)
-        self.inputs: Tensor = network.pointer_inputs(memory).view(shape)
-        self.keys: Tensor = network.pointer_keys(memory).view(shape) / network.scale
-        self.is_padding = ~is_cell[:, None, :, None].expand(-1, -1, -1, len(Form)).flatten(2)
+    def passes(self) -> dict[str, Pass]:
+        """What `GroundedStepper` runs. The examples' open sizes all differ, so that none is taken for another."""
+        layer, n_past = self.config.layer, 2 * self.config.decoder_layers
+        batch, cells, beams, entries, head_width = 5, 7, 3, 6, layer.width // layer.heads
+        memory, is_cell = torch.zeros(batch, cells, layer.width), torch.ones(batch, cells, dtype=torch.bool)
+        pointers = len(Form) * cells
+        step = [
+            (torch.zeros(batch, beams, dtype=torch.long), [0, 1]),
+            (torch.zeros(1, dtype=torch.long), []),
+            (torch.zeros(batch, 1, beams, entries + beams), [0, 2, 3]),
+            (is_cell, [0, 1]),
+            (torch.zeros(batch, pointers, layer.width), [0, 1]),
+            (torch.zeros(batch, layer.width, pointers), [0, 2]),
+            (torch.zeros(batch, 1, pointers), [0, 2]),
+            *((torch.zeros(batch, layer.heads, n, head_width), [0, 2]) for n in [cells] * n_past + [entries] * n_past),
+        ]
+        return {
+            "read": Pass(self._read, [torch.ones(batch, cells, 4, dtype=torch.long)], [[0, 1]]),
+            "start": Pass(self._start, [memory, is_cell], [[0, 1], [0, 1]]),
+            "step": Pass(self._step, *zip(*step, strict=True)),
+        }
 
-    def embed(self, symbols: Tensor) -> Tensor:
-        n_words = self.network.n_words
-        words = self.network.words(symbols.clamp(max=n_words - 1)) * self.network.scale
-        index = (symbols - n_words).clamp(min=0)[..., None].expand_as(words)
-        return torch.where((symbols >= n_words)[..., None], self.inputs.gather(1, index), words)
+    def _read(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        memory, _ = self.encode(features)
+        return memory, self.select(memory)
 
-    def score(self, states: Tensor) -> Tensor:
-        pointers = (states @ self.keys.mT).masked_fill(self.is_padding, -math.inf)
-        return torch.cat([F.linear(states, self.network.words.weight), pointers], dim=-1).float()
+    def _start(self, memory: Tensor, is_cell: Tensor) -> list[Tensor]:
+        """All that the steps need of the cells: the pointers, then each layer's keys and values."""
+        return [*self._pointers(memory, is_cell), *(part for pair in self.decoder.memories(memory) for part in pair)]
 
-    def keep(self, tables: Tensor) -> None:
-        self.inputs, self.keys, self.is_padding = self.inputs[tables], self.keys[tables], self.is_padding[tables]
-
-
-class GroundedStepper:
-    """The network as the search drives it."""
-
-    def __init__(self, network: GroundedNetwork, memory: Tensor, is_cell: Tensor, beams: int) -> None:
-        self.network = network
-        self.pointers = _Pointers(network, memory, is_cell)
-        self.cache = network.decoder.start(memory, is_cell, beams)
-
-    def step(self, previous: Tensor) -> Tensor:
-        inputs = self.pointers.embed(previous) + self.network.positions[self.cache.time]
-        return self.pointers.score(self.network.decoder.step(inputs, self.cache)).log_softmax(dim=-1)
-
-    def reorder(self, parents: Tensor) -> None:
-        self.cache.reorder(parents)
-
-    def keep(self, tables: Tensor) -> None:
-        self.cache.keep(tables)
-        self.pointers.keep(tables)
+    def _step(self, previous: Tensor, time: Tensor, ancestors: Tensor, is_cell: Tensor, *kept: Tensor) -> list[Tensor]:
+        """kept: what `_start` gave, then the text's keys and values. Returns log-probabilities, and those anew."""
+        inputs, keys, bias, *pairs = kept
+        cache = PassedCache(ancestors, pairs[len(pairs) // 2 :], pairs[: len(pairs) // 2], is_cell)
+        states = self.decoder.step(self._embed(previous, time, inputs), cache)
+        return [self._score(states, keys, bias).log_softmax(dim=-1), *cache.past]

@@ -6,17 +6,27 @@ that has no space, so any language's spacing comes back as it was.
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 from tabscribe.grounding.align import Mention
 from tabscribe.grounding.schema import Kind, Schema
-from tabscribe.models.grounded import Form
+from tabscribe.models.vocabulary import Vocabulary
 from tabscribe.table import Record
 from tabscribe.text import Token, sentences, tokenize
 
 JOINER = "￭"
 MAX_SPELLED = 20
+MAX_SYMBOLS = 512  # in one text
 _BETWEEN_ITEMS = re.compile(r",? (?:and |or |& )?|/")
+
+
+class Form(IntEnum):
+    """How a pointer says its cell."""
+
+    COPIED = 0
+    SPELLED = 1  # a number in words
+    WORDED = 2  # the pointer is silent, and the words after it say the cell: "kid friendly"
 
 
 class Pointer(NamedTuple):
@@ -25,6 +35,18 @@ class Pointer(NamedTuple):
 
 
 Item = str | Pointer
+_FORMS = tuple(Form)
+
+
+def to_symbols(items: Sequence[Item], cells: Sequence[Record], words: Vocabulary) -> list[int]:
+    """Pointers are numbered after the words: cell after cell, one symbol for each `Form`."""
+    first = len(words)
+    return [first + cells.index(i.cell) * len(Form) + i.form if isinstance(i, Pointer) else words.id(i) for i in items]
+
+
+def from_symbols(symbols: Sequence[int], cells: Sequence[Record], words: Vocabulary) -> list[Item]:
+    places = ((symbol, *divmod(symbol - len(words), len(_FORMS))) for symbol in symbols)
+    return [words.strings[symbol] if cell < 0 else Pointer(cells[cell], _FORMS[form]) for symbol, cell, form in places]
 
 
 def cell_features(cell: Record, schema: Schema) -> tuple[str, str, str, str]:

@@ -4,31 +4,15 @@ Axes: `batch` counts tables, `cells` the records of one, `time` the tokens of a 
 for one table. Masks are True where attention is allowed.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tabscribe.errors import SettingsError
-from tabscribe.settings import require_positive
+from tabscribe.models.sizes import LayerConfig
 
-
-@dataclass(frozen=True, kw_only=True)
-class LayerConfig:
-    width: int = 512
-    heads: int = 8
-    feed_forward: int = 2048
-    dropout: float = 0.1
-    attention_dropout: float = 0.0
-    norm_first: bool = True  # False gives the original post-norm blocks
-
-    def __post_init__(self) -> None:
-        require_positive(self, "width", "heads", "feed_forward")
-        if self.width % self.heads or self.width % 4:
-            raise SettingsError(f"width ({self.width}) must be a multiple of 4 and of heads ({self.heads}).")
-        if not (0 <= self.dropout < 1 and 0 <= self.attention_dropout < 1):
-            raise SettingsError("dropout and attention_dropout must be at least 0 and below 1.")
+KeysValues = Tensor | tuple[Tensor, Tensor]  # two of (batch, heads, n, head width), which may be stacked
 
 
 class RecordEmbedding(nn.Module):
@@ -59,13 +43,13 @@ class Attention(nn.Module):
 
     def keys_values(self, source: Tensor) -> Tensor:
         """source: (batch, n, width). Returns (2, batch, heads, n, width / heads)."""
-        pair: Tensor = self.key_value(source).unflatten(-1, (2, self.heads, -1))
+        pair: Tensor = self.key_value(source).view(*source.shape[:2], 2, self.heads, -1)
         return pair.permute(2, 0, 3, 1, 4)
 
-    def forward(self, states: Tensor, keys_values: Tensor, mask: Tensor | None, is_causal: bool = False) -> Tensor:
+    def forward(self, states: Tensor, keys_values: KeysValues, mask: Tensor | None, is_causal: bool = False) -> Tensor:
         """states: (batch, queries, width). mask: broadcasts to (batch, heads, queries, n)."""
-        queries = self.query(states).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        keys, values = keys_values.unbind()
+        queries = self.query(states).view(*states.shape[:2], self.heads, -1).transpose(1, 2)
+        keys, values = keys_values
         dropout = self.dropout if self.training else 0.0
         mixed = F.scaled_dot_product_attention(queries, keys, values, mask, dropout, is_causal)
         output: Tensor = self.output(mixed.transpose(1, 2).flatten(-2))
@@ -168,6 +152,23 @@ class BeamCache:
             self._stores[layer] = store.view(-1, width).index_select(0, rows).view(pair, batch, heads, -1, width)
 
 
+class PassedCache:
+    """A `BeamCache` for a step that is a pure function. Its tensors are passed in, and new ones are taken out."""
+
+    def __init__(self, ancestors: Tensor, past: Sequence[Tensor], memories: Sequence[Tensor], is_cell: Tensor) -> None:
+        """`past` and `memories` have each layer's keys, then its values. The last step's entries are yet to come."""
+        self.ancestors, self.past, self.memory_mask = ancestors, list(past), key_mask(is_cell)
+        self.memories = list(zip(memories[::2], memories[1::2], strict=True))
+
+    def begin_step(self) -> None:
+        """The caller has done it."""
+
+    def append(self, layer: int, keys_values: Tensor) -> KeysValues:
+        for place, new in enumerate(keys_values, 2 * layer):
+            self.past[place] = torch.cat([self.past[place], new], dim=2)
+        return self.past[2 * layer], self.past[2 * layer + 1]
+
+
 class DecoderLayer(nn.Module):
     def __init__(self, config: LayerConfig) -> None:
         super().__init__()
@@ -183,13 +184,13 @@ class DecoderLayer(nn.Module):
         states = self.text_residual.leave(states, update)
         return self._read_table(states, self.table_attention.keys_values(memory), memory_mask)
 
-    def step(self, states: Tensor, cache: BeamCache, index: int) -> Tensor:
+    def step(self, states: Tensor, cache: BeamCache | PassedCache, index: int) -> Tensor:
         entered = self.text_residual.enter(states)
         past = cache.append(index, self.text_attention.keys_values(entered))
         states = self.text_residual.leave(states, self.text_attention(entered, past, cache.ancestors))
         return self._read_table(states, cache.memories[index], cache.memory_mask)
 
-    def _read_table(self, states: Tensor, keys_values: Tensor, mask: Tensor | None) -> Tensor:
+    def _read_table(self, states: Tensor, keys_values: KeysValues, mask: Tensor | None) -> Tensor:
         update = self.table_attention(self.table_residual.enter(states), keys_values, mask)
         read: Tensor = self.feed_forward(self.table_residual.leave(states, update))
         return read
@@ -211,11 +212,14 @@ class Decoder(nn.Module):
         decoded: Tensor = self.norm(states)
         return decoded
 
-    def start(self, memory: Tensor, is_cell: Tensor | None, beams: int) -> BeamCache:
-        memories = [layer.table_attention.keys_values(memory) for layer in self._layers]
-        return BeamCache(memories, key_mask(is_cell), beams)
+    def memories(self, memory: Tensor) -> list[Tensor]:
+        """The keys and values that each layer has of the cells."""
+        return [layer.table_attention.keys_values(memory) for layer in self._layers]
 
-    def step(self, states: Tensor, cache: BeamCache) -> Tensor:
+    def start(self, memory: Tensor, is_cell: Tensor | None, beams: int) -> BeamCache:
+        return BeamCache(self.memories(memory), key_mask(is_cell), beams)
+
+    def step(self, states: Tensor, cache: BeamCache | PassedCache) -> Tensor:
         """Advance every beam by one symbol. states: (batch, beams, width), at position `cache.time`."""
         cache.begin_step()
         for index, layer in enumerate(self._layers):
@@ -229,7 +233,7 @@ def key_mask(is_cell: Tensor | None) -> Tensor | None:
     return None if is_cell is None else is_cell[:, None, None, :]
 
 
-def sinusoids(length: int, width: int) -> Tensor:
-    """Fixed position codes, (length, width)."""
-    angles = torch.arange(length)[:, None] * 10_000 ** -torch.linspace(0, 1, width // 2)
+def sinusoids(positions: Tensor, width: int) -> Tensor:
+    """Fixed codes for (n,) positions: (n, width)."""
+    angles = positions[:, None] * 10_000 ** -torch.linspace(0, 1, width // 2, device=positions.device)
     return torch.cat([angles.sin(), angles.cos()], dim=-1)

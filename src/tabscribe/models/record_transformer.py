@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tabscribe.models.layers import Decoder, EncoderLayer, LayerConfig, RecordEmbedding, key_mask, sinusoids
+from tabscribe.models.layers import Decoder, EncoderLayer, RecordEmbedding, key_mask, sinusoids
+from tabscribe.models.sizes import LayerConfig
 from tabscribe.models.vocabulary import PAD
 from tabscribe.settings import require_positive
 
@@ -39,8 +40,8 @@ class _ValueEmbedding(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         values = self.values(features[..., _VALUE])
-        with torch.device(values.device):
-            positions = sinusoids(*values.shape[1:]) * values.shape[-1] ** -0.5
+        _, length, width = values.shape
+        positions = sinusoids(torch.arange(length, device=values.device), width) * width**-0.5
         embedded: Tensor = self.norm(values + positions.to(values.dtype))
         return embedded
 

@@ -11,7 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tabscribe.models.layers import Decoder, EncoderLayer, LayerConfig, key_mask, sinusoids
+from tabscribe.models.layers import Decoder, EncoderLayer, key_mask, sinusoids
+from tabscribe.models.sizes import LayerConfig
 from tabscribe.models.structural_encoder import (
     CellEmbedding,
     ConcatAttention,
@@ -176,8 +177,8 @@ class TransformerModel(nn.Module):
         return embedded
 
     def _placed(self, states: Tensor) -> Tensor:
-        with states.device:
-            placed: Tensor = self.dropout(states + sinusoids(*states.shape[1:]))
+        _, length, width = states.shape
+        placed: Tensor = self.dropout(states + sinusoids(torch.arange(length, device=states.device), width))
         return placed
 
 
@@ -188,7 +189,7 @@ class _TransformerStepper:
 
     def step(self, previous: Tensor) -> Tensor:
         states = self.model.embed(previous)
-        states = states + sinusoids(self.cache.time + 1, states.shape[-1])[-1].to(states)
+        states = states + sinusoids(previous.new_full((1,), self.cache.time), states.shape[-1]).to(states)
         return Prediction(self.model.output(self.model.decoder.step(states, self.cache))).log_probs()
 
     def reorder(self, parents: Tensor) -> None:

@@ -17,9 +17,12 @@ from tabscribe.generators.grounded import GroundedGenerator
 from tabscribe.grounding.learn import learn_schema, measure_mentions
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.wordings import learn_wordings
-from tabscribe.models.grounded import MAX_SYMBOLS, GroundedNetwork, NetworkConfig
-from tabscribe.models.grounded_codec import cell_features
+from tabscribe.models.folder import ModelParts
+from tabscribe.models.grounded import GroundedNetwork
+from tabscribe.models.grounded_codec import MAX_SYMBOLS, cell_features
+from tabscribe.models.passes import Eager, export
 from tabscribe.models.report import ReportConfig
+from tabscribe.models.sizes import GroundedConfig
 from tabscribe.models.vocabulary import PAD, Vocabulary
 from tabscribe.recipes import report
 from tabscribe.recipes.base import Job, Trained
@@ -46,7 +49,7 @@ _LIMITS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    network: NetworkConfig = field(default_factory=NetworkConfig)
+    network: GroundedConfig = field(default_factory=GroundedConfig)
     training: TrainConfig = _TRAINING
     rehearsal: RehearsalConfig = field(default_factory=RehearsalConfig)
     report: ReportConfig = field(default_factory=ReportConfig)  # for tables of many rows
@@ -72,16 +75,26 @@ def fit(job: Job[Settings]) -> Trained:
         raise DataError("No text states a cell of its row. Check that --text names the texts about these rows.")
     log.info("Learning from %d of %d texts; the others say too little that their cells support.", len(lessons), n_texts)
     lessons += teacher.thinned(examples)
-    generator = grounded.load(job.base, torch.device("cpu")) if job.base else _new_generator(lessons, schema, settings)
+    if job.base:
+        network = grounded.restore_network(job.base)
+        generator = GroundedGenerator.from_folder(job.base, Eager(network))
+    else:
+        network, generator = new_model(lessons, schema, settings)
     if generator.usage.english:
         lessons += nameless(lessons, schema)
-    history = _learn(generator, lessons, teacher.lessons(job.valid), job)
+    history = _learn(network, generator, lessons, teacher.lessons(job.valid), job)
     if settings.rehearsal.tables:
-        history = history.followed_by(_self_train(generator, lessons, job))
-    return Trained(parts=generator.parts(), history=history, limits=_LIMITS)
+        history = history.followed_by(_self_train(network, generator, lessons, job))
+    config, graphs = {"network": dataclasses.asdict(network.config), **generator.to_config()}, export(network)
+    parts = ModelParts(
+        architecture="grounded", config=config, weights=network.state_dict(), schema=schema, files=graphs
+    )
+    return Trained(parts=parts, history=history, limits=_LIMITS)
 
 
-def _new_generator(lessons: Sequence[Lesson], schema: Schema, settings: Settings) -> GroundedGenerator:
+def new_model(
+    lessons: Sequence[Lesson], schema: Schema, settings: Settings
+) -> tuple[GroundedNetwork, GroundedGenerator]:
     features: Counter[str] = Counter()
     for cell, count in Counter(pointer.cell for lesson in lessons for pointer in lesson.pointers).items():
         name, value, *others = cell_features(cell, schema)
@@ -93,7 +106,8 @@ def _new_generator(lessons: Sequence[Lesson], schema: Schema, settings: Settings
         Vocabulary.from_counts(features, _MIN_VALUE_COUNT),
         Vocabulary.from_counts(words, settings.min_word_count),
     )
-    return GroundedGenerator(schema, *vocabularies, settings.network, search, learn_usage(lessons, schema))
+    network = GroundedNetwork(settings.network, *map(len, vocabularies))
+    return network, GroundedGenerator(schema, *vocabularies, search, learn_usage(lessons, schema), Eager(network))
 
 
 def _loss(network: GroundedNetwork, batch: Batch) -> Loss:
@@ -102,21 +116,29 @@ def _loss(network: GroundedNetwork, batch: Batch) -> Loss:
     return Loss(text + selection, (batch["symbols"] != PAD).sum())
 
 
-def _learn(generator: GroundedGenerator, lessons: list[Lesson], valid: list[Lesson], job: Job[Settings]) -> History:
-    objective = partial(_loss, generator.network)
+def _learn(
+    network: GroundedNetwork,
+    generator: GroundedGenerator,
+    lessons: list[Lesson],
+    valid: list[Lesson],
+    job: Job[Settings],
+) -> History:
+    objective = partial(_loss, network)
     held_out = encode(valid, generator)
     return train(
-        generator.network,
+        network,
         [objective],
         encode(lessons, generator, job.settings.value_dropout),
         job.settings.training,
-        validate=lambda: -mean_loss(objective, held_out, 256, generator.device),
+        validate=lambda: -mean_loss(objective, held_out, 256, network.device),
         checkpoint_path=job.work / "checkpoint.safetensors",
         seconds=job.seconds_left(0.5 if job.settings.rehearsal.tables else 1.0),
     )
 
 
-def _self_train(generator: GroundedGenerator, lessons: list[Lesson], job: Job[Settings]) -> History:
+def _self_train(
+    network: GroundedNetwork, generator: GroundedGenerator, lessons: list[Lesson], job: Job[Settings]
+) -> History:
     settings, time_for_lessons, began = job.settings, job.seconds_left(0.6), time.monotonic()
     new: list[Lesson] = []
     for batch in rehearse(generator, lessons, settings.rehearsal, settings.training.seed):
@@ -126,8 +148,8 @@ def _self_train(generator: GroundedGenerator, lessons: list[Lesson], job: Job[Se
     rate = settings.training.learning_rate / 3
     config = dataclasses.replace(settings.training, epochs=settings.rehearsal.passes, steps=None, learning_rate=rate)
     return train(
-        generator.network,
-        [partial(_loss, generator.network)],
+        network,
+        [partial(_loss, network)],
         encode(new, generator, settings.value_dropout),
         config,
         checkpoint_path=job.work / "self-training.safetensors",

@@ -17,8 +17,7 @@ from tabscribe.grounding.guard_words import Aligned
 from tabscribe.grounding.passage import Words, words_of
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.trim import trim
-from tabscribe.models.grounded import MAX_SYMBOLS, Form
-from tabscribe.models.grounded_codec import Item, Pointer, to_items
+from tabscribe.models.grounded_codec import MAX_SYMBOLS, Form, Item, Pointer, to_items, to_symbols
 from tabscribe.models.vocabulary import END, PAD, UNKNOWN
 from tabscribe.table import Example, Record, Table
 from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
@@ -183,7 +182,7 @@ def encode(lessons: Iterable[Lesson], generator: GroundedGenerator, value_dropou
         columns["is_said"].append(cell in said for cell in known)
         columns["cells"].append(feature for cell in said for feature in generator.slot(cell).features)
         columns["is_copied"].append(cell not in worded for cell in said)
-        columns["symbols"].append([*generator.symbols(lesson.items, said), END])
+        columns["symbols"].append([*to_symbols(lesson.items, said, generator.words), END])
     # A GPU replays one graph for each shape of batch, so there the shapes are few.
     cell_step, symbol_step = (8, 16) if torch.cuda.is_available() else (1, 1)
 

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from tqdm import trange
 
 from tabscribe.generators.grounded import GroundedGenerator
+from tabscribe.models.grounded_codec import from_symbols
 from tabscribe.recipes.grounded_lessons import Lesson
 from tabscribe.settings import require_positive
 from tabscribe.table import Record, Table
@@ -59,7 +60,7 @@ def rehearse(
             ranked = sorted(range(len(hypotheses)), key=lambda index: -scores[index])
             best = next((i for i in ranked if not generator.verifier.check(drafts[i], table).findings), None)
             if best is not None:
-                new.append(Lesson(table, generator.items(hypotheses[best].symbols, cells)))
+                new.append(Lesson(table, from_symbols(hypotheses[best].symbols, cells, generator.words)))
         yield new
 
 

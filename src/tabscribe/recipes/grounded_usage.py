@@ -7,8 +7,7 @@ from itertools import pairwise
 from tabscribe.decoding.prose import is_english
 from tabscribe.generators.grounded import Usage
 from tabscribe.grounding.schema import Schema
-from tabscribe.models.grounded import Form
-from tabscribe.models.grounded_codec import Pointer, cell_features, is_stop
+from tabscribe.models.grounded_codec import Form, Pointer, cell_features, is_stop
 from tabscribe.recipes.grounded_lessons import Lesson, telling_words
 
 _STOPPED_SHARE = 0.8  # of the texts

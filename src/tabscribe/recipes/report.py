@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -16,12 +16,16 @@ from tabscribe.errors import DataError
 from tabscribe.generators import report
 from tabscribe.generators.report import ReportGenerator
 from tabscribe.grounding.schema import Schema
-from tabscribe.models.grounded import GroundedNetwork, NetworkConfig
-from tabscribe.models.grounded_codec import JOINER, Pointer
-from tabscribe.models.plan import SelectionHead, row_traits
+from tabscribe.models.folder import ModelFolder, ModelParts
+from tabscribe.models.grounded import GroundedNetwork
+from tabscribe.models.grounded_codec import JOINER, Pointer, to_symbols
+from tabscribe.models.passes import Eager, export
 from tabscribe.models.report import Habits, ReportConfig
 from tabscribe.models.report_codec import CUE, Brief, brief
 from tabscribe.models.report_guards import learn_guards
+from tabscribe.models.report_network import ReportNetwork, SelectionHead
+from tabscribe.models.report_traits import row_traits
+from tabscribe.models.sizes import GroundedConfig
 from tabscribe.models.vocabulary import END, PAD, Vocabulary
 from tabscribe.recipes.base import Job, Trained
 from tabscribe.recipes.report_habits import columns, count_habits, styles
@@ -56,7 +60,7 @@ class Settings(Protocol):
     """The `grounded` recipe's settings that reports use."""
 
     @property
-    def network(self) -> NetworkConfig: ...
+    def network(self) -> GroundedConfig: ...
     @property
     def training(self) -> TrainConfig: ...
     @property
@@ -69,6 +73,11 @@ class Settings(Protocol):
     def min_word_count(self) -> int: ...
 
 
+class _Model(NamedTuple):
+    network: ReportNetwork
+    generator: ReportGenerator
+
+
 def fit(job: Job[Settings], schema: Schema) -> Trained:
     readings = list(read_reports(job.examples, schema))
     return learn(readings, list(read_reports(job.valid, schema)), schema, job)
@@ -77,9 +86,9 @@ def fit(job: Job[Settings], schema: Schema) -> Trained:
 def learn(readings: Sequence[Reading], valid: Sequence[Reading], schema: Schema, job: Job[Settings]) -> Trained:
     settings = job.settings
     torch.manual_seed(settings.training.seed)
-    base = job.base and report.restore(job.base)
+    base = job.base and _stored_model(job.base)
     words = safe_words(readings, max(settings.min_word_count, len(readings) // 300))
-    words = {word.strip(JOINER).lower() for word in base.words.entries} if base else words
+    words = {word.strip(JOINER).lower() for word in base.generator.words.entries} if base else words
     words, with_peers = words - set(schema.unwritten), pairs_rows(readings)
     lessons = [lesson for reading in readings for lesson in lessons_of(reading, words, with_peers)]
     if not lessons:
@@ -90,12 +99,24 @@ def learn(readings: Sequence[Reading], valid: Sequence[Reading], schema: Schema,
     log.info(
         "Learning from %d sentences of %d texts, cut back to what the tables support.", len(lessons), len(readings)
     )
-    generator = base or _new_generator(readings, lessons, schema, settings)
+    network, generator = base or _new_model(readings, lessons, schema, settings)
     generator.planner, generator.search = Planner(generator.habits, settings.report), _search(settings)
-    _learn_selection(generator, readings, job)
+    _learn_selection(network.selection, generator, readings, job)
     held_out = [lesson for reading in valid for lesson in lessons_of(reading, words, with_peers)]
-    history = _learn_sentences(generator, lessons, held_out, job)
-    return Trained(parts=generator.parts(), history=history, limits=_LIMITS)
+    history = _learn_sentences(network.sentences, generator, lessons, held_out, job)
+    parts = ModelParts(
+        architecture="report",
+        config={"network": dataclasses.asdict(network.sentences.config), **generator.to_config()},
+        files={report.HABITS: generator.habits.to_json(), **export(network)},
+        weights={name: tensor.half() for name, tensor in network.state_dict().items()},
+        schema=generator.schema,
+    )
+    return Trained(parts=parts, history=history, limits=_LIMITS)
+
+
+def _stored_model(folder: ModelFolder) -> _Model:
+    network = report.restore_network(folder)
+    return _Model(network, ReportGenerator.from_folder(folder, Eager(network)))
 
 
 def _briefs(lessons: Sequence[Lesson], habits: Habits) -> list[tuple[Brief, list[Record]]]:
@@ -103,9 +124,7 @@ def _briefs(lessons: Sequence[Lesson], habits: Habits) -> list[tuple[Brief, list
     return [brief(lesson.statement, lesson.layout, habits, style) for lesson, style in pairs]
 
 
-def _new_generator(
-    readings: Sequence[Reading], lessons: Sequence[Lesson], schema: Schema, settings: Settings
-) -> ReportGenerator:
+def _new_model(readings: Sequence[Reading], lessons: Sequence[Lesson], schema: Schema, settings: Settings) -> _Model:
     habits = count_habits(readings, lessons, schema)
     briefs = [entries for entries, _ in _briefs(lessons, habits)]
     cues = Counter(lesson.cue for lesson in lessons)
@@ -122,7 +141,11 @@ def _new_generator(
     traits = Counter(trait for table in tables for row in row_traits(table.layout, habits).values() for trait in row)
     vocabularies = Vocabulary.from_counts(traits, 3), Vocabulary.from_counts(features), words
     habits = dataclasses.replace(habits, kinds=kinds)
-    return ReportGenerator(schema, habits, *vocabularies, settings.network, _search(settings), settings.report)
+    n_traits, n_features, n_words = map(len, vocabularies)
+    head = SelectionHead(n_traits, len(habits.fields))
+    network = ReportNetwork(head, GroundedNetwork(settings.network, n_features, n_words))
+    generator = ReportGenerator(schema, habits, *vocabularies, _search(settings), settings.report, Eager(network))
+    return _Model(network, generator)
 
 
 def _search(settings: Settings) -> SearchConfig:
@@ -133,7 +156,9 @@ def _cue(lesson: Lesson, words: Vocabulary) -> str:
     return lesson.cue if lesson.cue in words else CUE
 
 
-def _learn_selection(generator: ReportGenerator, readings: Sequence[Reading], job: Job[Settings]) -> None:
+def _learn_selection(
+    head: SelectionHead, generator: ReportGenerator, readings: Sequence[Reading], job: Job[Settings]
+) -> None:
     traits, labels = Ragged(), Ragged()  # a label is 0 for an empty cell, 1 for an unsaid one, else 2 + its position
     starts = Ragged()
     for reading in readings:
@@ -152,8 +177,8 @@ def _learn_selection(generator: ReportGenerator, readings: Sequence[Reading], jo
     )
     parts = {"traits": traits, "labels": labels, "starts": starts}
     data = Dataset(np.zeros(len(traits), np.int64), lambda rows: {name: parts[name].padded(rows) for name in parts})
-    objective, path = partial(_selection_loss, generator.selection), job.work / "selection.safetensors"
-    train(generator.selection, [objective], data, config, checkpoint_path=path, seconds=job.seconds_left(0.2))
+    objective, path = partial(_selection_loss, head), job.work / "selection.safetensors"
+    train(head, [objective], data, config, checkpoint_path=path, seconds=job.seconds_left(0.2))
 
 
 def _selection_loss(head: SelectionHead, batch: Batch) -> Loss:
@@ -164,15 +189,19 @@ def _selection_loss(head: SelectionHead, batch: Batch) -> Loss:
 
 
 def _learn_sentences(
-    generator: ReportGenerator, lessons: Sequence[Lesson], valid: Sequence[Lesson], job: Job[Settings]
+    network: GroundedNetwork,
+    generator: ReportGenerator,
+    lessons: Sequence[Lesson],
+    valid: Sequence[Lesson],
+    job: Job[Settings],
 ) -> History:
-    objective, held_out = partial(_sentence_loss, generator.network), _encode(valid, generator)
+    objective, held_out = partial(_sentence_loss, network), _encode(valid, generator)
     return train(
-        generator.network,
+        network,
         [objective],
         _encode(lessons, generator),
         job.settings.training,
-        validate=lambda: -mean_loss(objective, held_out, 256, generator.network.positions.device),
+        validate=lambda: -mean_loss(objective, held_out, 256, network.device),
         checkpoint_path=job.work / "checkpoint.safetensors",
         seconds=job.seconds_left(),
     )
@@ -185,14 +214,11 @@ def _sentence_loss(network: GroundedNetwork, batch: Batch) -> Loss:
 
 def _encode(lessons: Sequence[Lesson], generator: ReportGenerator) -> Dataset:
     features, symbols = Ragged(), Ragged()
-    pointer, words = generator.network.pointer, generator.words
+    words = generator.words
     for lesson, (entries, cells) in zip(lessons, _briefs(lessons, generator.habits), strict=True):
         if all(item.cell in cells if isinstance(item, Pointer) else item in words for item in lesson.items):
-            said = (
-                pointer(cells.index(i.cell), i.form) if isinstance(i, Pointer) else words.id(i) for i in lesson.items
-            )
             features.append(generator.features.ids(name for entry in entries for name in entry.features))
-            symbols.append([words.id(_cue(lesson, words)), *said, END])
+            symbols.append([words.id(_cue(lesson, words)), *to_symbols(lesson.items, cells, words), END])
     # A GPU replays one graph for each shape of batch, so there the shapes are few.
     cell_step, symbol_step = (16, 16) if torch.cuda.is_available() else (1, 1)
 

@@ -10,8 +10,7 @@ import numpy as np
 from tabscribe.decoding.prose import is_english
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.trim import is_naming
-from tabscribe.models.grounded import Form
-from tabscribe.models.grounded_codec import Pointer
+from tabscribe.models.grounded_codec import Form, Pointer
 from tabscribe.models.report import Frame, Habits, KindHabits, Part
 from tabscribe.models.report_codec import Style, describe, wording_key
 from tabscribe.models.report_layout import as_number

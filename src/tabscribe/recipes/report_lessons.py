@@ -15,8 +15,7 @@ from tabscribe.grounding.align import Aligner, Mention
 from tabscribe.grounding.english import FUNCTION_WORDS
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.trim import Sentence, is_naming, supported_sentences
-from tabscribe.models.grounded import Form
-from tabscribe.models.grounded_codec import JOINER, Item, Pointer, can_spell, to_items
+from tabscribe.models.grounded_codec import JOINER, Form, Item, Pointer, can_spell, to_items
 from tabscribe.models.report import Place, Statement
 from tabscribe.models.report_codec import CUE
 from tabscribe.models.report_layout import Cast, Layout, as_number

@@ -55,7 +55,8 @@ _SMALL = {
     "feed_forward": 512,
     "decoder_layers": 2,
     "attention_dropout": 0.0,  # on a processor, it would rule out the fused attention
-    "epochs": 10,
+    "vocabulary": 4000,  # the output layer is the largest cost at this width
+    "epochs": 6,
     "learning_rate": 1e-3,
     "schedule": "decay",
     "validations": 1,
