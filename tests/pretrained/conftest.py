@@ -10,7 +10,7 @@ from transformers import PreTrainedTokenizerFast, T5Config, T5ForConditionalGene
 
 import tabscribe
 
-WORDS = "the is a tea from it costs comes in and not organic picked on was green black white name price sizes"
+WORDS = "It the is a tea from it costs comes in and not organic picked on was green black white name price sizes"
 
 
 def tea_row(draw):
@@ -45,7 +45,8 @@ def tea_rows():
 @pytest.fixture(scope="session")
 def tiny_base(tmp_path_factory):
     """Its tokeniser knows a few words, and ASCII."""
-    pieces = [*(f"▁{word}" for word in WORDS.split()), "▁", *string.ascii_letters, *string.digits, *string.punctuation]
+    letters = string.ascii_letters + string.digits + string.punctuation
+    pieces = [*dict.fromkeys(f"▁{word}" for word in (*WORDS.split(), *letters)), "▁", *letters]
     vocabulary = [("<pad>", 0.0), ("</s>", 0.0), ("<unk>", 0.0), *((piece, -1.0) for piece in pieces)]
     tokenizer = tokenizers.Tokenizer(tokenizers.models.Unigram(vocabulary, unk_id=2))
     folder = tmp_path_factory.mktemp("base")

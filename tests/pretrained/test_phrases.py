@@ -30,7 +30,7 @@ def speller(tiny_base):
 def speech_for(cells, speller, grain="whole"):
     usage = Usage(
         fields={}, new_field=FieldUsage(grain=grain), new_field_rate=1.0, english=True, is_tokenised=False,
-        spellings={".": Word(".", None, True)},
+        spellings={".": Word(".", None, True)}, openers=(),
     )  # fmt: skip
     book = Phrasebook(Schema(), Guard(free=WORDS, akin=(), links={}, implications={}), usage, speller)
     table = Table.of(cells)
@@ -76,8 +76,37 @@ def test_any_legal_walk_says_only_cells_and_allowed_words(speller, cells, grain,
 )
 def test_values_that_look_alike_to_the_model_stay_apart(speller, pair):
     speech = speech_for(dict(zip("xy", pair, strict=True)), speller)
-    for (phrase,), value in zip(speech.menu.cells.values(), pair, strict=True):
+    for (phrase, *_), value in zip(speech.menu.cells.values(), pair, strict=True):
         assert [run.text for run in speech.read(phrase.symbols)] == [value]
+
+
+def test_a_part_of_a_cell_closes_its_brackets(speller):
+    (phrase,) = next(iter(speech_for({"x": "wool (soft, grey)"}, speller, "words").menu.cells.values()))
+    parts = {
+        run.text
+        for start in phrase.starts
+        for stop in phrase.stops
+        if start < stop and (run := Run(phrase, start, stop)).may_stop
+    }
+    assert parts == {"wool", "soft", "grey", "soft, grey", "wool (soft, grey)"}
+
+
+def test_a_new_field_may_be_put_in_words_akin_to_its_header(speller):
+    speech = speech_for({"deathDate": "1998-07-21", "NASA operator": "Acme"}, speller)
+    book = Guard(free=(), akin=(), links={}, implications={})
+    assert {"died", "operated"} <= book.allowed(Table.of({"deathDate": "1998", "operator": "Acme"}), Schema())
+    assert {"NASA", "21 July 1998", "July 21, 1998"} <= {phrase.word.text for phrase in speech.menu.phrases}
+
+
+def test_unsupported_words_are_learned_only_as_hints(speller):
+    examples = [
+        Example(Table.of({"name": f"Item{n}", "size": f"{n + 300}"}), (f"Item{n} {verb} has a size of {n + 300}.",))
+        for n, verb in enumerate(["now"] * 30 + ["reportedly"])
+    ]
+    book, texts = study(examples, None, speller)
+    lessons = make_lessons(texts[-1:], book)
+    assert [hint.word.text for hint in lessons[-1].hints] == ["reportedly"]
+    assert all("reportedly" not in [run.text for run in lesson.runs] for lesson in lessons if not lesson.hints)
 
 
 def test_a_part_of_a_cell_keeps_its_not(speller):

@@ -27,7 +27,7 @@ ROW = {
 
 @pytest.fixture(scope="module")
 def writer(train_tea):
-    return train_tea(steps=120, learning_rate=0.02)
+    return train_tea(steps=250, learning_rate=0.02)
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def test_new_values_are_copied_as_typed_and_traced(writer):
 
 
 def test_a_known_category_is_put_as_the_examples_put_it(writer):
-    assert " green " in writer.write(ROW | {"kind": "Green"}).text
+    assert re.search(r" green\b", writer.write(ROW | {"kind": "Green"}).text)
 
 
 def test_what_the_examples_invent_is_never_written(writer, untaught, tea_rows):

@@ -1,9 +1,12 @@
 """Our T5 against the one in `transformers`, with the same random weights."""
 
+import copy
+
 import pytest
 import torch
 from transformers import T5Config, T5ForConditionalGeneration
 
+from tabscribe.models.int8 import to_int8
 from tabscribe.models.pretrained import T5Stepper
 from tabscribe.models.pretrained_base import from_transformers
 
@@ -39,6 +42,24 @@ def test_logits_are_those_of_transformers(theirs):
     source, target = padded(30, 7, 18), padded(5, 26, 12)
     ours = from_transformers(theirs)(source, target, SYMBOLS)
     torch.testing.assert_close(ours, their_logits(theirs, source, target)[target != 0], atol=1e-4, rtol=1e-4)
+
+
+@torch.inference_mode()
+def test_the_int8_kernels_agree_with_pytorch():
+    torch.manual_seed(0)
+    config = T5Config(vocab_size=48, d_model=32, d_kv=16, d_ff=48, num_layers=1, num_heads=2)
+    plain = from_transformers(T5ForConditionalGeneration(config))
+    torch.nn.init.normal_(plain.decoder.distances)
+    fast = copy.deepcopy(plain)
+    to_int8(fast)
+    source = padded(9, 25).clamp(max=47)
+    steppers = [T5Stepper(network, source, torch.arange(48), 3) for network in (plain, fast)]
+    for _ in range(40):
+        previous, parents = torch.randint(2, 48, (2, 3)), torch.randint(3, (2, 3))
+        expected, found = (stepper.step(previous) for stepper in steppers)
+        assert 0 < (found - expected).abs().max() < 0.1
+        for stepper in steppers:
+            stepper.reorder(parents)
 
 
 @torch.no_grad()

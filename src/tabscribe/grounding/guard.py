@@ -10,8 +10,8 @@ row says. The guard turns the question round: a word is allowed only if the exam
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tabscribe.grounding.cells import header_words, list_items
@@ -19,6 +19,7 @@ from tabscribe.grounding.english import NEGATORS, UNITS, stem
 from tabscribe.grounding.guard_implications import BASE, FIELD, FLAG, WORD, Row, Weights, learn_implications
 from tabscribe.grounding.guard_links import common_nouns, learn_links
 from tabscribe.grounding.guard_words import Aligned, is_datum, is_small
+from tabscribe.grounding.kin import kin
 from tabscribe.grounding.passage import words_of
 from tabscribe.grounding.schema import Schema
 from tabscribe.table import Record, Table
@@ -28,6 +29,7 @@ _STOCK_RATE = 0.8  # of all texts, for a word to be the house style
 _FOREIGN_SMALL_RATE, _FOREIGN_SMALL_LETTERS = 0.05, 5  # what stands in for a list of function words
 _FIELDS_FOR_ANY = 6  # a word that links so many fields, such as "located", links any
 _MIN_COUNT = 2
+_BARE_RATE = 0.2
 _ROOT_LETTERS, _ENDING_LETTERS = 4, 4
 
 
@@ -39,13 +41,19 @@ class Guard:
     akin: Sequence[str]  # those that examples used for a header's or a cell's word
     links: Mapping[str, Sequence[str]]  # by field
     implications: Mapping[str, Weights]  # by word
+    bare: Sequence[str] = ()  # the fields that examples often state with no word for them: "Oslo, Norway"
     any_header: bool = True  # False allows only those words of headers that examples used
 
     def allowed(self, table: Table, schema: Schema) -> set[str]:
-        words = {*self.free, *self.implied(table, schema), *(_header_words(table, schema) if self.any_header else ())}
+        words, headers = {*self.free, *self.implied(table, schema)}, _header_kin(table, schema)
+        words.update(headers if self.any_header else headers.intersection(self.akin))
         words.update(word for field in table.fields for word in self.links.get(field, ()))
         words.update(word for root in _roots(table, schema) for word in self._akin_by_root.get(root, ()))
         return words
+
+    def cues(self, field: str) -> set[str]:
+        """The words that show that a sentence is about a field."""
+        return _kin_of(header_words(field)).union(self.links.get(field, ()))
 
     def implied(self, table: Table, schema: Schema) -> list[str]:
         signs = _signs(table, schema)
@@ -58,6 +66,7 @@ class Guard:
             akin=[word for word in self.akin if word in words],
             links={field: kept for field, own in self.links.items() if (kept := sorted(words & set(own)))},
             implications={word: weights for word, weights in self.implications.items() if word in words},
+            bare=self.bare,
             any_header=any_header,
         )
 
@@ -82,17 +91,27 @@ def learn_guard(texts: Sequence[Aligned], schema: Schema, english: bool = True) 
     akin: set[str] = set()
     for text, words in zip(texts, used, strict=True):  # leaves in `used` only the words that want another reason
         roots = _roots(text.table, schema)
-        akin |= words & _header_words(text.table, schema)
+        akin |= words & _header_kin(text.table, schema)
         words -= free.union(*(links.get(field, ()) for field in text.table.fields))
         related = {word for word in words if not roots.isdisjoint(_beginnings(word))}
         akin |= {word for word in related if counts[word] >= _MIN_COUNT}
         words -= related
-    return Guard(
+    guard = Guard(
         free=sorted(free),
         akin=sorted(akin),
         links={field: sorted(words - free) for field, words in sorted(links.items()) if words - free},
         implications=_implications(texts, used, schema),
     )
+    return replace(guard, bare=_bare_fields(texts, guard))
+
+
+def _bare_fields(texts: Sequence[Aligned], guard: Guard) -> list[str]:
+    mentions, bare = Counter[str](), Counter[str]()
+    for sentence in (sentence for text in texts for sentence in text.sentences):
+        for field in {word.cell.field for word in sentence if word.cell}:
+            mentions[field] += 1
+            bare[field] += guard.cues(field).isdisjoint(word.key for word in sentence)
+    return sorted(field for field, count in bare.items() if count >= max(_MIN_COUNT, _BARE_RATE * mentions[field]))
 
 
 def _is_function_word(word: str, rate: float, english: bool) -> bool:
@@ -112,6 +131,16 @@ def _spoken(table: Table, schema: Schema) -> Iterator[Record]:
 def _header_words(table: Table, schema: Schema) -> set[str]:
     headers = (header_words(cell.field) for cell in _spoken(table, schema))
     return {word for words in headers for word in words if word.isalpha() and word not in NEGATORS}
+
+
+def _header_kin(table: Table, schema: Schema) -> set[str]:
+    words = _header_words(table, schema)
+    return words | _kin_of(words)
+
+
+def _kin_of(words: Iterable[str]) -> set[str]:
+    telling = (word for word in words if word.isalpha() and not is_small(word) and word not in NEGATORS)
+    return {form for word in telling for form in kin(word) if not is_small(form) and form not in NEGATORS}
 
 
 def _cell_words(table: Table, schema: Schema) -> set[str]:

@@ -1,5 +1,6 @@
 """Parts of long cells, and names that begin or end as a cell does but then go their own way."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress, count
@@ -18,6 +19,7 @@ _MAX_SOURCES = 100
 _ENDINGS = frozenset({"s", "n", "an", "ian", "ese", "ish"})
 _MIN_LETTERS = 4
 _MAX_NAME_WORDS = 7
+_FILE = re.compile(r"^https?://\S+$|\. ?(?:jpe?g|png|gif|svg|tiff?|webp|pdf)$", re.IGNORECASE)
 
 
 class _Place(NamedTuple):
@@ -50,6 +52,7 @@ class Parts:
             (cell.value == cell.entity and not is_long_name(cell.value))
             or is_bare_number(cell.value)
             or cell.value[0] in "-−"
+            or _FILE.search(cell.value)
         ):
             return False
         is_row_name = spec and spec.row and spec.kind == "name"

@@ -3,8 +3,10 @@
 Activations keep 14 bits or so, with a scale for each row, so nearly all of the error is the weights' rounding.
 """
 
+import math
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from typing import TypeVar
 
 import numba
@@ -15,6 +17,7 @@ from torch import Tensor, nn
 from tabscribe.models import int8_step
 from tabscribe.models.kernels import MULTIPLE, Floats, linear
 from tabscribe.models.layers import Attention, BeamCache, Decoder, DecoderLayer, Residual, key_mask
+from tabscribe.models.pretrained import T5
 
 T = TypeVar("T")
 
@@ -25,12 +28,12 @@ _this_thread = threading.local()
 def _run(kernel: Callable[..., T], *arguments: object) -> T:
     """Call a kernel on as many threads as PyTorch is set to use."""
     threads = torch.get_num_threads()
-    with _one_at_a_time:
-        if getattr(_this_thread, "threads", None) != threads:
-            numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
-            torch.set_num_threads(threads)  # the two share OpenMP's setting, which Numba changes as it starts
-            int8_step.start()
-            _this_thread.threads = threads
+    if getattr(_this_thread, "threads", None) != threads:
+        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+        torch.set_num_threads(threads)  # the two share OpenMP's setting, which Numba changes as it starts
+        _this_thread.lock = _one_at_a_time if numba.threading_layer() == "workqueue" else nullcontext()
+        _this_thread.threads = threads
+    with _this_thread.lock:
         return kernel(*arguments)
 
 
@@ -47,6 +50,17 @@ def _sublayer(residual: Residual, inward: nn.Linear, outward: nn.Linear) -> int8
 
 def _rows(states: Tensor) -> Floats:
     return np.ascontiguousarray(states.numpy()).reshape(-1, states.shape[-1])
+
+
+def _bias(mask: Tensor) -> Floats:
+    return (torch.where(mask, 0.0, -math.inf) if mask.dtype == torch.bool else mask.float()).contiguous().numpy()
+
+
+def _attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+    """As PyTorch's own, for a step's few queries and bfloat16 keys and values."""
+    pair = (part.view(torch.int16).numpy() for part in (keys, values))
+    mixed = _run(int8_step.attend_anyhow, queries.transpose(1, 2).contiguous().numpy(), *pair, _bias(mask))
+    return torch.from_numpy(mixed).transpose(1, 2)
 
 
 class _Linear(nn.Module):
@@ -80,6 +94,7 @@ class _Decoder(nn.Module):
         super().__init__()
         self.layers = [_Layer(layer) for layer in decoder.layers if isinstance(layer, DecoderLayer)]
         self.norm = decoder.norm
+        _run(int8_step.load_layer)
 
     def start(self, memory: Tensor, is_cell: Tensor | None, beams: int) -> BeamCache:
         memories = [layer.keys_values(_rows(memory), layer.table_pair, len(memory)) for layer in self.layers]
@@ -89,19 +104,27 @@ class _Decoder(nn.Module):
     def step(self, states: Tensor, cache: BeamCache) -> Tensor:
         cache.begin_step()
         assert cache.memory_mask is not None
-        is_ancestor, is_cell = (cache.ancestors == 0).numpy()[:, 0], cache.memory_mask.numpy()[:, 0]
+        ancestors, cells = _bias(cache.ancestors), _bias(cache.memory_mask)
         rows = _rows(states)
         for index, layer in enumerate(self.layers):
             entered = _run(int8_step.enter, rows, layer.sublayers[0][0], True) if layer.norm_first else rows
             stored = cache.append(index, layer.keys_values(entered, layer.text_pair, len(states)))
             past, memory = stored.view(torch.int16).numpy(), cache.memories[index].view(torch.int16).numpy()
-            rows = _run(int8_step.finish, rows, layer.sublayers, layer.norm_first, past, is_ancestor, memory, is_cell)
+            rows = _run(int8_step.finish, rows, layer.sublayers, layer.norm_first, past, ancestors, memory, cells)
         decoded: Tensor = self.norm(torch.from_numpy(rows.reshape(states.shape)))
         return decoded
 
 
+def load_kernels() -> None:
+    """Those that a T5 needs. The first time on a machine, they take some seconds to compile."""
+    _run(int8_step.load_parts)
+
+
 def to_int8(model: nn.Module) -> None:
     """Convert, in place, the parts whose sizes suit the kernels. A decoder can then only go step by step."""
+    if isinstance(model, T5) and model.config.head_width % MULTIPLE == 0:
+        load_kernels()
+        model.decoder.attend_with(_attention, torch.bfloat16)
     for name, child in model.named_children():
         if isinstance(child, Decoder | nn.Linear) and all(size % MULTIPLE == 0 for size in _sizes(child)):
             setattr(model, name, _Decoder(child) if isinstance(child, Decoder) else _Linear(child))

@@ -4,16 +4,19 @@ For a single table, the sixty small operations of a layer cost as much in Python
 States are (batch * beams, width).
 """
 
+from typing import Any
+
 import numpy as np
 
-from tabscribe.models.kernels import Bytes, Flags, Floats, Shorts, attend, gelu, layer_norm, linear, serial
+from tabscribe.models.kernels import Bytes, Floats, Shorts, attend, gelu, layer_norm, linear, serial
 
 Linear = tuple[Bytes, Floats, Floats]  # weights, their scales and the bias
 Sublayer = tuple[Floats, Linear, Linear]  # the normalisation's gain and bias as (2, width), and the ways in and out
 
 _LINEAR = "Tuple((int8[:, ::1], float32[::1], float32[::1]))"
 _SUBLAYERS = f"UniTuple(Tuple((float32[:, ::1], {_LINEAR}, {_LINEAR})), 3)"
-_ENTRIES = "int16[:, :, :, :, :], boolean[:, :, ::1]"
+_FOUR_AXES = "float32[:, :, :, ::1]"
+_ENTRIES = f"int16[:, :, :, :, :], {_FOUR_AXES}"
 
 
 @serial
@@ -43,11 +46,11 @@ def _leave(states: Floats, update: Floats, norm: Floats, norm_first: bool) -> Fl
 
 
 @serial
-def _attention(states: Floats, sublayer: Sublayer, norm_first: bool, pair: Shorts, mask: Flags) -> Floats:
+def _attention(states: Floats, sublayer: Sublayer, norm_first: bool, pair: Shorts, bias: Floats) -> Floats:
     norm, query, output = sublayer
     _, batch, heads, _, width = pair.shape
     queries = linear(enter(states, norm, norm_first), *query).reshape(batch, -1, heads, width)
-    mixed = attend(queries, pair[0], pair[1], mask).reshape(states.shape)
+    mixed = attend(queries, pair[0], pair[1], bias).reshape(states.shape)
     return _leave(states, linear(mixed, *output), norm, norm_first)
 
 
@@ -57,19 +60,34 @@ def finish(
     sublayers: tuple[Sublayer, Sublayer, Sublayer],
     norm_first: bool,
     past: Shorts,
-    is_ancestor: Flags,
+    ancestors: Floats,
     memory: Shorts,
-    is_cell: Flags,
+    cells: Floats,
 ) -> Floats:
     """The layer's output, once this step's keys and values are among those of the `past`."""
-    states = _attention(states, sublayers[0], norm_first, past, is_ancestor)
-    states = _attention(states, sublayers[1], norm_first, memory, is_cell)
+    states = _attention(states, sublayers[0], norm_first, past, ancestors)
+    states = _attention(states, sublayers[1], norm_first, memory, cells)
     norm, up, down = sublayers[2]
     return _leave(states, linear(gelu(linear(enter(states, norm, norm_first), *up)), *down), norm, norm_first)
 
 
-def start() -> None:
-    """Load the one version of `finish` that serves every layout of the cache. Numba would compile one for each."""
-    if not finish.signatures:
-        finish.compile(f"float32[:, ::1], {_SUBLAYERS}, boolean, {_ENTRIES}, {_ENTRIES}")
-        finish.disable_compile()
+@serial
+def attend_anyhow(queries: Floats, keys: Shorts, values: Shorts, bias: Floats) -> Floats:
+    return attend(queries, keys, values, bias)
+
+
+def load_layer() -> None:
+    _load(finish, f"float32[:, ::1], {_SUBLAYERS}, boolean, {_ENTRIES}, {_ENTRIES}")
+
+
+def load_parts() -> None:
+    """For a model whose layers stay in PyTorch."""
+    _load(attend_anyhow, f"{_FOUR_AXES}, int16[:, :, :, :], int16[:, :, :, :], {_FOUR_AXES}")
+    linear.compile("float32[:, ::1], int8[:, ::1], float32[::1], float32[::1]")
+
+
+def _load(kernel: Any, signature: str) -> None:
+    """Load the one version that serves every layout of the cache. Numba would compile one for each."""
+    if not kernel.signatures:
+        kernel.compile(signature)
+        kernel.disable_compile()

@@ -14,7 +14,6 @@ from tabscribe.models.lanes import LANES, add_integer_products, add_product, flo
 Floats = NDArray[np.float32]
 Shorts = NDArray[np.int16]
 Bytes = NDArray[np.int8]
-Flags = NDArray[np.bool_]
 Places = NDArray[np.int64]
 
 MULTIPLE = 2 * LANES  # of every width that the kernels take
@@ -97,31 +96,31 @@ def _put(numbers: tuple[float, ...], outputs: Floats, row: int, column: int) -> 
 
 
 @_parallel
-def attend(queries: Floats, keys: Shorts, values: Shorts, mask: Flags) -> Floats:
+def attend(queries: Floats, keys: Shorts, values: Shorts, bias: Floats) -> Floats:
     """Scaled dot-product attention. Returns the shape of the queries, (batch, beams, heads, head width).
 
     keys and values: bfloat16, (batch, heads, n, head width), with the last two axes contiguous.
-    mask: (batch, 1 or beams, n), True where attention is allowed.
+    bias: (batch, 1 or heads, 1 or beams, n), added to the scores. Minus infinity bars an entry.
     """
     batch, beams, heads, _ = queries.shape
     mixed = np.empty(queries.shape, np.float32)
     for task in numba.prange(batch * heads):
         table, head = divmod(np.int64(task), heads)
         for first in range(0, beams, _ROWS):
-            own = queries[table, :, head]
-            _attend(own, keys[table, head], values[table, head], mask[table], first, mixed[table, :, head])
+            own, own_bias = queries[table, :, head], bias[table, head % bias.shape[1]]
+            _attend(own, keys[table, head], values[table, head], own_bias, first, mixed[table, :, head])
     return mixed
 
 
 @serial
-def _attend(queries: Floats, keys: Shorts, values: Shorts, mask: Flags, first: int, mixed: Floats) -> None:
+def _attend(queries: Floats, keys: Shorts, values: Shorts, bias: Floats, first: int, mixed: Floats) -> None:
     """One head's attention for the four beams from `first` on. Past the last beam, that one stands in."""
     beams, width = queries.shape
     chosen = np.empty((_ROWS, width), np.float32)
     for row in range(_ROWS):
         for column in range(width):
             chosen[row, column] = queries[min(first + row, beams - 1), column] * np.float32(width**-0.5)
-    entries, weights = _open_entries(mask, first)
+    entries, weights = _open_entries(bias, first)
     _add_scores(chosen, keys, values, entries, weights)
     for row in range(_ROWS):
         _softmax(weights[row])
@@ -132,20 +131,19 @@ def _attend(queries: Floats, keys: Shorts, values: Shorts, mask: Flags, first: i
 
 
 @serial
-def _open_entries(mask: Flags, first: int) -> tuple[Places, Floats]:
-    """The entries that any of four beams may attend to, and for each beam a very low score at those that it may not."""
-    n_entries = mask.shape[1]
+def _open_entries(bias: Floats, first: int) -> tuple[Places, Floats]:
+    """The entries that any of four beams may attend to, and each beam's bias at them."""
+    n_entries = bias.shape[1]
     entries, count = np.empty(n_entries, np.uint64), 0
-    beams = [min(first + row, len(mask) - 1) for row in range(_ROWS)]
-    m0, m1, m2, m3 = mask[beams[0]], mask[beams[1]], mask[beams[2]], mask[beams[3]]
+    beams = [min(first + row, len(bias) - 1) for row in range(_ROWS)]
+    b0, b1, b2, b3 = bias[beams[0]], bias[beams[1]], bias[beams[2]], bias[beams[3]]
     for entry in range(n_entries):
         entries[np.uint64(count)] = entry
-        count += m0[entry] | m1[entry] | m2[entry] | m3[entry]
-    scores = np.zeros((_ROWS, count), np.float32)
-    if len(mask) > 1:
-        for row, allowed in enumerate((m0, m1, m2, m3)):
-            for place in range(count):
-                scores[row, place] = np.float32(1 - allowed[entries[place]]) * _VERY_LOW
+        count += max(b0[entry], b1[entry], b2[entry], b3[entry]) > _VERY_LOW
+    scores = np.empty((_ROWS, count), np.float32)
+    for row, own in enumerate((b0, b1, b2, b3)):
+        for place in range(count):
+            scores[row, place] = max(own[entries[place]], _VERY_LOW)
     return entries[:count].view(np.int64), scores
 
 

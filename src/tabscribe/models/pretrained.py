@@ -5,6 +5,7 @@ padding, only the symbols that a text may use are scored, and a table's beams sh
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -14,6 +15,9 @@ from torch.nn import functional as F
 from tabscribe.models.layers import BeamCache
 
 PAD_SYMBOL, END_SYMBOL = 0, 1  # T5 also starts each text with padding
+COMMON = 4000  # the lowest symbols are the commonest. Together they stand in for the whole vocabulary
+
+Mix = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]  # queries, keys, values and a mask
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +58,8 @@ class _Attention(nn.Module):
     def __init__(self, config: T5Config) -> None:
         super().__init__()
         self.heads, inner = config.heads, config.heads * config.head_width
+        self.mix: Mix = F.scaled_dot_product_attention
+        self.kept_as: torch.dtype | None = None
         self.norm = nn.RMSNorm(config.width, config.epsilon)
         self.q, self.k, self.v = (nn.Linear(config.width, inner, bias=False) for _ in range(3))
         self.o = nn.Linear(inner, config.width, bias=False)
@@ -63,11 +69,12 @@ class _Attention(nn.Module):
 
     def keys_values(self, source: Tensor, rows: Rows) -> Tensor:
         """source: (tokens, width). Returns (2, batch, heads, time, head width)."""
-        return torch.stack([self._split(self.k(source), rows), self._split(self.v(source), rows)])
+        pair = torch.stack([self._split(self.k(source), rows), self._split(self.v(source), rows)])
+        return pair.to(self.kept_as or pair.dtype)
 
-    def forward(self, normed: Tensor, rows: Rows, keys_values: Tensor, bias: Tensor | None) -> Tensor:
+    def forward(self, normed: Tensor, rows: Rows, keys_values: Tensor, bias: Tensor) -> Tensor:
         keys, values = keys_values.unbind()
-        mixed = F.scaled_dot_product_attention(self._split(self.q(normed), rows), keys, values, bias)
+        mixed = self.mix(self._split(self.q(normed), rows), keys, values, bias)
         output: Tensor = self.o(rows.pack(mixed.transpose(1, 2).flatten(2)))
         return output
 
@@ -104,7 +111,7 @@ class _Layer(nn.Module):
         update: Tensor = self.attention(normed, rows, keys_values, bias)
         return states + update
 
-    def read(self, states: Tensor, rows: Rows, memory: Tensor, is_source: Tensor | None) -> Tensor:
+    def read(self, states: Tensor, rows: Rows, memory: Tensor, is_source: Tensor) -> Tensor:
         update: Tensor = self.table_attention(self.table_attention.norm(states), rows, memory, is_source)
         return states + update
 
@@ -118,6 +125,12 @@ class _Stack(nn.Module):
         self.layers = nn.ModuleList(self.each)
         self.distances = nn.Parameter(torch.empty(config.buckets, config.heads))
         self.norm = nn.RMSNorm(config.width, config.epsilon)
+
+    def attend_with(self, mix: Mix, kept_as: torch.dtype) -> None:
+        """Use another kernel for attention, which takes keys and values of this type."""
+        for part in self.modules():
+            if isinstance(part, _Attention):
+                part.mix, part.kept_as = mix, kept_as
 
     def position_bias(self, n_queries: int, n_keys: int) -> Tensor:
         """(1, heads, queries, keys), for queries that are the last of the keys. A decoder cannot look ahead."""
@@ -141,6 +154,11 @@ class T5(nn.Module):
             self.outputs = None if config.is_tied else nn.Parameter(torch.empty(config.symbols, config.width))
             self.encoder, self.decoder = _Stack(config, is_decoder=False), _Stack(config, is_decoder=True)
         self.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
+        self.common = nn.Linear(config.width, min(COMMON, config.symbols), bias=False, device="meta")
+        del self.common.weight  # it is no weight of its own, but a layer can be converted for writing
+        self.common.register_buffer(
+            "weight", self.output_vectors(torch.arange(self.common.out_features)).detach(), False
+        )
 
     def encode(self, source: Tensor) -> tuple[list[Tensor], Tensor]:
         """source: (batch, n) symbols. Returns each decoder layer's keys and values, and their (batch, 1, 1, n) mask."""
@@ -167,15 +185,21 @@ class T5(nn.Module):
 
 
 class T5Stepper:
-    """Writes with a short list of the vocabulary's symbols, which the search knows by their places in that list."""
+    """Writes with a sorted list of the vocabulary's symbols, which the search knows by their places in that list.
+
+    Its scores are log-odds against the `COMMON` symbols together, so they do not depend on the list.
+    """
 
     def __init__(self, network: T5, source: Tensor, symbols: Tensor, beams: int) -> None:
         self.decoder = network.decoder
-        self.inputs, self.outputs = network.embeddings[symbols], network.output_vectors(symbols)
+        self.common, is_common = network.common, symbols < COMMON
+        self.inputs, self.outputs = network.embeddings[symbols], network.output_vectors(symbols[~is_common])
+        self.common_symbols = symbols[is_common]
         self.cache = BeamCache(*network.encode(source), beams)
 
     def step(self, previous: Tensor) -> Tensor:
         cache, rows = self.cache, Rows(torch.ones_like(previous, dtype=torch.bool))
+        assert cache.memory_mask is not None
         cache.begin_step()
         times = ((cache.ancestors[:, 0] == 0).cumsum(dim=-1) - 1).clamp(min=0)  # a beam has one ancestor a step
         bias = self.decoder.position_bias(1, cache.time)[0, :, 0].T[times].permute(0, 3, 1, 2) + cache.ancestors
@@ -184,7 +208,10 @@ class T5Stepper:
         for index, layer in enumerate(self.decoder.each):
             states = layer.attend(states, rows, bias, (cache, index))
             states = layer.feed_forward(layer.read(states, rows, cache.memories[index], cache.memory_mask))
-        return rows.pad(F.linear(self.decoder.norm(states), self.outputs)).log_softmax(dim=-1)
+        states = self.decoder.norm(states)
+        common = self.common(states)
+        logits = torch.cat([common[:, self.common_symbols], F.linear(states, self.outputs)], dim=-1)
+        return rows.pad(logits - common.logsumexp(dim=-1, keepdim=True))
 
     def reorder(self, parents: Tensor) -> None:
         self.cache.reorder(parents)

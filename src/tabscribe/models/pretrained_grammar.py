@@ -4,10 +4,11 @@ A model that is fine-tuned for minutes still strays: it puts a weight after "cos
 left to say. Such steps are ones that no example took, and the search makes them pay.
 """
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +18,10 @@ from tabscribe.models.pretrained_phrases import Phrase
 _CELL, _WORD = "<cell>", "<word>"
 _COMMON_FIELD, _COMMON_WORD = 10, 3  # uses, from which on what goes beside it is taken to be known
 _WELL_KNOWN = 100  # uses; two such roles that met only once met by a slip
+_NEVER_LAST, _CLOSERS = (
+    frozenset({"the", "and", "or", "is", "was", "a", "an", "(", ","}),
+    frozenset({"", ".", ",", ")"}),
+)
 _COSTS = 2.5, 8.0  # in log-probability: of a pair that is seen only broadly, and of one that is not seen at all
 _OPEN_COSTS = 0.5, 4.0  # where tables bring new fields, examples cannot have shown all the pairs
 
@@ -53,7 +58,13 @@ class Grammar:
         broad = _CELL if phrase.cell else name if is_small(name) else _WORD
         return Role(name if name in self._common else broad, broad)
 
-    def cost(self, before: Role, after: Role, is_open: bool) -> float:
+    @cached_property
+    def cost(self) -> Callable[[Role, Role, bool], float]:
+        return cache(self._cost)
+
+    def _cost(self, before: Role, after: Role, is_open: bool) -> float:
+        if before.broad in _NEVER_LAST and after.broad in _CLOSERS:
+            return math.inf
         narrow, broad = _pairs(before, after)
         unusual, unseen = _OPEN_COSTS if is_open else _COSTS
         return 0.0 if narrow in self._pairs else unusual if broad in self._pairs else unseen

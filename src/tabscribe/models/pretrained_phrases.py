@@ -17,21 +17,27 @@ from tabscribe.grounding.cells import header_words
 from tabscribe.grounding.english import NEGATORS
 from tabscribe.grounding.guard import SPOKEN_RATE, Guard
 from tabscribe.grounding.guard_words import Word, is_small
+from tabscribe.grounding.kin import kin
 from tabscribe.grounding.passage import words_of
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.pretrained import END_SYMBOL
 from tabscribe.models.pretrained_spelling import Speller, Symbols
-from tabscribe.models.pretrained_styles import AS_TYPED, STYLES
+from tabscribe.models.pretrained_styles import AS_TYPED, DATE_STYLES, STYLES
 from tabscribe.table import DERIVED, Record, Table
 from tabscribe.text import to_prose
 from tabscribe.values import parse_flag
 
 MAX_CELLS = 48  # that a text can draw on: the ones whose fields are mentioned most
 MAX_PARTS = 64  # words or clauses of a long cell that it can draw on
-_LONGEST_UNIT = 5  # symbols, beyond which what is always copied whole goes by a short form
+_LONGEST_UNIT = 12  # symbols, beyond which what is always copied whole goes by a short form
+_LONGEST_FORM = 2
 _NEGATION_REACH = 3
+_PROMPT, _HINTS = ("Describe", "this", "data:"), ("|", "Also", "say:")
 CHUNK = re.compile(r"[$£€¥#]?\w[\w\u0300-\u036f]*(?:[-'’.:&]\w+|,\d{3}\b)*|['’]s\b|-+|\S")
 ITEM = re.compile(r"[^,;|\s](?:[^,;|]*[^,;|\s])?")
+_ACRONYM = re.compile(r"(?<![A-Za-z])[A-Z]{2,}(?![A-Za-z])")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_CAPITALISED = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,2}")
 _PAUSES = frozenset(",;:.!?()|/–—")
 _CLOSING = frozenset(",;:.!?)%")
 
@@ -56,6 +62,7 @@ class Usage:
     new_field: FieldUsage  # as the examples put their rare fields
     new_field_rate: float  # how often a text should mention a field that no example has
     spellings: Mapping[str, Word]  # of the model's own words, by key
+    openers: Sequence[str]  # those of them that open sentences, where the model expects a capital
     english: bool
     is_tokenised: bool  # the cells are spaced as in a corpus: "paris , france"
 
@@ -81,6 +88,13 @@ class Run(NamedTuple):
     def text(self) -> str:
         return self.phrase.word.text[self.phrase.starts[self.start] : self.phrase.stops[self.stop]]
 
+    @property
+    def may_stop(self) -> bool:
+        """A part of a cell closes the brackets that it opens."""
+        if self.stop not in self.phrase.stops:
+            return False
+        return (text := self.text) == self.phrase.word.text or text.count("(") == text.count(")")
+
 
 class Menu(NamedTuple):
     """What a text about one table can be made of."""
@@ -92,6 +106,7 @@ class Menu(NamedTuple):
     most: Mapping[Record, int]  # times that each cell may be said
     inside: Mapping[Record, Set[Record]]  # the cells that saying one says too
     leads_to: Mapping[str, Set[str]]  # for a word that links some of the table's fields, which
+    needs_cue: Mapping[str, Set[str]]  # for a field that a sentence must have a word for, those words
 
 
 def with_names(table: Table) -> list[Record]:
@@ -105,11 +120,26 @@ def with_names(table: Table) -> list[Record]:
     return [cell for row in rows.values() for cell in row]
 
 
+@lru_cache(maxsize=4096)
+def _header_as_typed(header: str) -> tuple[str, ...]:
+    """Its words in lower case, but for acronyms."""
+    acronyms = () if header.isupper() else _ACRONYM.findall(header)
+    return tuple(word.upper() if word.upper() in acronyms else word for word in header_words(header) if word.isalnum())
+
+
+def _may_be_plain(cell: Record) -> bool:
+    """As "Test pilot" is. No example shows how a new field's values are written."""
+    return cell.value != cell.entity and bool(_CAPITALISED.fullmatch(cell.value)) and not is_small(cell.value.lower())
+
+
 def contained(cells: Sequence[Record]) -> dict[Record, set[Record]]:
     """For each cell, those whose words are all among its own, as a name's are among a full name's."""
     words = {cell: set(words_of(cell.value)) for cell in cells[: 2 * MAX_CELLS] if cell.value[0].isalpha()}
     words = {cell: own for cell, own in words.items() if parse_flag(cell.value) is None}
-    return {cell: {other for other in words if other != cell and words[other] < own} for cell, own in words.items()}
+    return {
+        cell: {c for c in words if c != cell and (words[c] < own or (words[c] == own and len(own) > 1))}
+        for cell, own in words.items()
+    }
 
 
 class Phrasebook:
@@ -139,25 +169,25 @@ class Phrasebook:
         last = len(self._order)
         return sorted(cells, key=lambda c: (rows[c.entity], c.value != c.entity, self._order.get(c.field, last), c))
 
-    def menu(self, table: Table, cells: Mapping[Record, Sequence[Phrase]], required: Set[Record]) -> Menu:
-        """The source reads "price: $5; colour? red", where a colon asks for the cell and a question mark offers it."""
-        spell = self.speller.spell
+    def menu(
+        self,
+        table: Table,
+        cells: Mapping[Record, Sequence[Phrase]],
+        required: Set[Record],
+        hints: Sequence[Phrase] = (),
+    ) -> Menu:
+        """`hints` are further words that a training text needs. The model learns that without them it has none."""
         if not self.usage.new_field_rate:
             table = Table(tuple(cell for cell in table if cell.field in self.schema.fields))
         cells = {cell: phrases for cell, phrases in cells.items() if phrases}
-        source: list[int] = []
-        shown: set[Symbols] = set()
-        for cell, phrases in cells.items():
-            if cell.value == cell.entity:
-                source += spell("|") + phrases[0].symbols + spell(":", True)
-            elif cell in required or phrases[0].symbols not in shown:
-                shown.add(phrases[0].symbols)
-                source += [symbol for word in header_words(cell.field) if word.isalpha() for symbol in spell(word)]
-                source += spell(":" if cell in required else "?", True) + phrases[0].symbols + spell(";", True)
+        source = [*self._say(_PROMPT), *self._listing(cells, required)]
         source += [symbol for word in self.guard.implied(table, self.schema) for symbol in self.own_word(word).symbols]
+        source += [*self._say(_HINTS), *(symbol for hint in hints for symbol in hint.symbols)] if hints else []
         phrases = [phrase for own in cells.values() for phrase in own]
-        phrases += dict.fromkeys(map(self.own_word, sorted(self.guard.allowed(table, self.schema))))
+        phrases += self._own_words(table)
+        phrases += dict.fromkeys(hints)
         most = {cell: self._field_usage(cell).most for cell in cells}
+        cues = {cell.field: self.guard.cues(cell.field) for cell in cells if cell.value != cell.entity}
         return Menu(
             (*source, END_SYMBOL),
             phrases,
@@ -165,22 +195,60 @@ class Phrasebook:
             frozenset(cells.keys() & required),
             most,
             contained(list(cells)),
-            self._leads(cells),
+            self._leads(cues),
+            {name: own for name, own in cues.items() if own and name not in self.guard.bare},
         )
 
-    def _leads(self, cells: Iterable[Record]) -> dict[str, set[str]]:
-        leads: dict[str, set[str]] = {}
-        for name in {cell.field for cell in cells if cell.value != cell.entity}:
-            for word in (*self.guard.links.get(name, ()), *header_words(name)):
-                leads.setdefault(word, set()).add(name)
-        return {word: names for word, names in leads.items() if word not in self.guard.free}
+    def _listing(self, cells: Mapping[Record, Sequence[Phrase]], required: Set[Record]) -> Iterator[int]:
+        """ "price: $5; colour? red", where a colon asks for the cell and a question mark offers it.
 
-    def _own_word(self, key: str) -> Phrase:
+        The cells of a named row each follow its name, as triples do in Flan-T5's own training.
+        """
+        spell = self.speller.spell
+        names = {cell.entity: phrases[0].symbols for cell, phrases in cells.items() if cell.value == cell.entity}
+        shown: set[Symbols] = set()
+        for cell, (phrase, *_) in cells.items():
+            if cell.value != cell.entity and (cell in required or phrase.symbols not in shown):
+                shown.add(phrase.symbols)
+                name = names.get(cell.entity)
+                yield from name + spell(",", True) if name else ()
+                yield from self._say(_header_as_typed(cell.field))
+                yield from spell("?" if cell not in required else "," if name else ":", True)
+                yield from phrase.symbols + spell(";", True)
+
+    def _say(self, words: Iterable[str]) -> list[int]:
+        return [symbol for word in words for symbol in self.speller.spell(word)]
+
+    def _leads(self, cues: Mapping[str, Set[str]]) -> dict[str, set[str]]:
+        leads: dict[str, set[str]] = {}
+        for name, words in cues.items():
+            for word in words.difference(self.guard.free):
+                leads.setdefault(word, set()).add(name)
+        return leads
+
+    def _own_words(self, table: Table) -> Iterable[Phrase]:
+        """A made-up form of a header's word is known by the many symbols that it takes."""
+        headers = {word.lower(): word for name in table.fields for word in _header_as_typed(name)}
+        forms = set[str]().union(*map(kin, headers)).difference(headers, self.guard.akin)
+        made_up = {key for key in forms if len(self.own_word(key).symbols) > _LONGEST_FORM}
+        allowed = sorted(self.guard.allowed(table, self.schema) - made_up)
+        phrases = [
+            self.hint(Word(headers[key])) if headers.get(key, key) != key else self.own_word(key) for key in allowed
+        ]
+        return dict.fromkeys([*phrases, *(self.own_word(key, True) for key in allowed if key in self.usage.openers)])
+
+    def _own_word(self, key: str, opens_sentence: bool = False) -> Phrase:
         if key == "an" and self.usage.english:  # which of the two it is depends on text that the model may not see
-            return self.own_word("a")
+            return self.own_word("a", opens_sentence)
         word = self.usage.spellings.get(key) or Word(key)
-        symbols = self.speller.spell(word.text, word.joins_left and not word.text[0].isalnum())
+        text = word.text[0].upper() + word.text[1:] if opens_sentence else word.text
+        symbols = self.speller.spell(text, word.joins_left and not word.text[0].isalnum())
         return Phrase(word, symbols, {0: 0}, {len(symbols): len(word.text)})
+
+    def hint(self, word: Word) -> Phrase:
+        chunks = list(CHUNK.finditer(word.text))
+        symbols = self._spell(chunks) if chunks[1:] else self.speller.spell(word.text, word.joins_left)
+        return Phrase(word._replace(mention=None), symbols, {0: 0}, {len(symbols): len(word.text)})
 
     def _field_usage(self, cell: Record) -> FieldUsage:
         return self.usage.fields.get(cell.field, self.usage.new_field)
@@ -195,9 +263,14 @@ class Phrasebook:
         if not (spec and spec.kind == "flag"):
             value = to_prose(cell.value) if self.usage.is_tokenised else " ".join(cell.value.split())
             value = ITEM.sub(lambda item: item[0].lower() if item[0] in usage.lower_case else item[0], value)
-            texts = [text for style in usage.styles if (text := STYLES[style](value))] or [value]
+            is_new_date = usage is self.usage.new_field and self.usage.english and _ISO_DATE.fullmatch(value)
+            texts = [text for style in (DATE_STYLES if is_new_date else usage.styles) if (text := STYLES[style](value))]
+            texts = texts or [value]
             for place, text in enumerate(dict.fromkeys(texts)):
                 yield self._copy(text, cell, "whole" if place else usage.grain, meanings)
+            if usage is self.usage.new_field and _may_be_plain(cell):  # the model may expect it in lower case
+                symbols = self._spell(list(CHUNK.finditer(texts[0].lower())))
+                yield Phrase(Word(texts[0]), symbols, {0: 0}, {len(symbols): len(texts[0])}, cell)
         for text in usage.wordings.get(cell.value, ()):
             symbols = self._spell(list(CHUNK.finditer(text)))
             yield Phrase(Word(text), symbols, {0: 0}, {len(symbols): len(text)}, cell, is_wording=True)

@@ -19,6 +19,7 @@ class Speller:
         self.tokenizer_json = tokenizer_json
         tokenizer = Tokenizer.from_str(tokenizer_json)
         self._model, self._unknown = tokenizer.model, tokenizer.token_to_id("<unk>")
+        self.n_symbols = tokenizer.get_vocab_size()
         self.spell = lru_cache(maxsize=65536)(self._spell)
 
     def _spell(self, word: str, joins_left: bool = False) -> Symbols:

@@ -8,6 +8,7 @@ from tabscribe.grounding.cells import list_items
 from tabscribe.values import MONTHS, parse_date, split_amount
 
 AS_TYPED, SPOKEN_DATE, LAST_WORD = "as typed", "31 May 2024", "last word"
+DATE_STYLES = (SPOKEN_DATE, "May 31, 2024")
 
 
 def _date(layout: str, value: str) -> str | None:
@@ -52,6 +53,18 @@ def _without_remark(value: str) -> str | None:
     return head if bracket and remark.endswith(")") and not head[-1].isdecimal() else None
 
 
+def _before_comma(value: str) -> str | None:
+    """The "Salem" of "Salem, Oregon"."""
+    head, *rest = value.split(", ")
+    return head if len(rest) == 1 and head.istitle() and rest[0][:1].isupper() and "(" not in value else None
+
+
+def _without_kind(value: str) -> str | None:
+    """The "Welsh" of "Welsh language"."""
+    head, _, kind = value.rpartition(" ")
+    return head if head.istitle() and kind.isalpha() and kind.islower() else None
+
+
 STYLES: dict[str, Callable[[str], str | None]] = {
     AS_TYPED: str,
     "1,250": partial(_number, ",", 0),
@@ -64,6 +77,8 @@ STYLES: dict[str, Callable[[str], str | None]] = {
     "2024": partial(_date, "{year}"),
     LAST_WORD: _last_word,
     "without remark": _without_remark,
+    "before the comma": _before_comma,
+    "without its kind": _without_kind,
 }
 LIST_STYLES = {
     f"a, b{joint}c": partial(_list, joint)

@@ -20,6 +20,7 @@ from tabscribe.grounding.guard_words import Aligned
 from tabscribe.grounding.learn import learn_schema
 from tabscribe.grounding.schema import Schema
 from tabscribe.grounding.wordings import learn_wordings
+from tabscribe.models.fast import takes_kernels
 from tabscribe.models.pretrained import T5
 from tabscribe.models.pretrained_base import load_base
 from tabscribe.models.pretrained_grammar import Grammar
@@ -27,7 +28,7 @@ from tabscribe.models.pretrained_phrases import Phrasebook
 from tabscribe.models.pretrained_spelling import Speller
 from tabscribe.recipes.base import Job, Trained
 from tabscribe.recipes.choose import has_many_fields, says_much_more
-from tabscribe.recipes.pretrained_lessons import Lesson, accuracy, encode, loss, make_lesson, with_cells_emptied
+from tabscribe.recipes.pretrained_lessons import Lesson, accuracy, encode, lessons_of, loss, with_cells_emptied
 from tabscribe.recipes.pretrained_usage import learn_usage, with_steady_rates, without_common_words
 from tabscribe.recipes.survey import survey
 from tabscribe.settings import require_positive
@@ -41,8 +42,10 @@ from tabscribe.training.loop import mean_loss, train
 
 log = logging.getLogger(__name__)
 
-_TRAINING = TrainConfig(epochs=None, batch_size=4, learning_rate=3e-3, beta2=0.98, validations=4, checkpoint_seconds=60)
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 4, 400, 1500  # unless the user sets the length of the run
+_TRAINING = TrainConfig(
+    epochs=None, batch_size=4, learning_rate=1.5e-3, beta2=0.98, validations=4, checkpoint_seconds=60
+)
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 2, 200, 800  # unless the user sets the length of the run
 _VALIDATION_TEXTS = 48
 _OPEN_SETS = ("wikibio", "webnlg")  # whose test tables have fields that no example has
 _LIMITS = (
@@ -78,7 +81,7 @@ def fit(job: Job[Settings]) -> Trained:
     lessons = make_lessons(texts, book)
     if not lessons:
         raise DataError("No text states a cell of its row. Check that --text names the texts about these rows.")
-    log.info("Learning from %d of %d texts, each cut back to what its cells support.", len(lessons), len(texts))
+    log.info("Learning from %d of %d tables.", *(len({one.table for one in some}) for some in (lessons, texts)))
     lessons += make_lessons(with_cells_emptied(texts, settings.training.seed), book)
     written = [[run.phrase for run in lesson.runs] for lesson in lessons]
     book.keep_only({phrase.word.key for phrases in written for phrase in phrases})
@@ -130,7 +133,7 @@ def align(examples: Sequence[Example], schema: Schema) -> list[Aligned]:
 
 def make_lessons(texts: Sequence[Aligned], book: Phrasebook) -> list[Lesson]:
     aligner, cutter = Aligner(book.schema), Cutter(texts)
-    return [lesson for text in texts if (lesson := make_lesson(text, book, aligner, cutter))]
+    return [lesson for text in texts for lesson in lessons_of(text, book, aligner, cutter)]
 
 
 def tuned_parameters(network: T5, settings: Settings) -> nn.ParameterList:
@@ -151,7 +154,10 @@ def _learn(network: T5, lessons: Dataset, valid: Dataset, job: Job[Settings]) ->
         steps = len(lessons.lengths) * _EPOCHS // config.batch_size
         config = dataclasses.replace(config, steps=min(max(steps, _LEAST_STEPS), _MOST_STEPS))
     device = processes.join(config.device)
-    network.to(device)
+    if takes_kernels(network.to(device), device):  # now, and not for the held-out texts when the time is spent
+        from tabscribe.models.int8 import load_kernels
+
+        load_kernels()
     return train(
         tuned_parameters(network, job.settings),
         [partial(loss, network)],

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,20 +10,19 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from tabscribe.decoding.pretrained import Speech
 from tabscribe.grounding.align import Aligner
 from tabscribe.grounding.guard_cuts import Cutter
-from tabscribe.grounding.guard_words import Aligned, Word, split_words
+from tabscribe.grounding.guard_words import Aligned, Sentence, Word, split_words
 from tabscribe.grounding.passage import Passage, words_of
-from tabscribe.models.pretrained import END_SYMBOL, PAD_SYMBOL, T5
-from tabscribe.models.pretrained_grammar import Grammar
-from tabscribe.models.pretrained_phrases import Menu, Phrase, Phrasebook, Run, contained
+from tabscribe.models.pretrained import COMMON, END_SYMBOL, PAD_SYMBOL, T5
+from tabscribe.models.pretrained_phrases import Phrase, Phrasebook, Run, contained
 from tabscribe.recipes.pretrained_usage import is_wording
 from tabscribe.table import Record, Table
 from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
 from tabscribe.training.updates import Loss
 
 MAX_SYMBOLS = 400  # of a text: the sentences after them are not learned from
+_MOST_HINTS = 0.35  # as a share of a sentence's words
 _ALWAYS, _EMPTIED_SHARE, _FEWEST_CELLS = 0.95, 0.2, 3
 
 
@@ -31,39 +30,58 @@ class Lesson(NamedTuple):
     table: Table
     cells: dict[Record, list[Phrase]]  # those that the model is shown
     runs: list[Run]
+    hints: Sequence[Phrase] = ()  # its words that the table gives no reason for
 
     @property
     def target(self) -> list[int]:
         return [*(symbol for run in self.runs for symbol in run.phrase.symbols[run.start : run.stop]), END_SYMBOL]
 
 
-def make_lesson(text: Aligned, book: Phrasebook, aligner: Aligner, cutter: Cutter) -> Lesson | None:
-    """None if nothing is left of the text.
+def lessons_of(text: Aligned, book: Phrasebook, aligner: Aligner, cutter: Cutter) -> Iterator[Lesson]:
+    """The text cut back to what the table supports, and the text whole, with the other words given as hints.
 
-    A required cell that the text leaves out is hidden too, so that the model learns to say every one that it sees.
+    The first teaches where to stop. The second keeps the sentences that a cut would lose, and teaches that every word
+    comes from the input.
     """
     table, phrases = text.table, book.phrases(book.spoken_cells(text.table))
     allowed = book.guard.allowed(table, book.schema)
 
-    def run_of(word: Word) -> Run | None:
+    def run_of(word: Word, is_first: bool = False) -> Run | None:
         if word.mention:
-            return _find_run(word, phrases.get(word.cell, ())) if word.cell else None
-        return _whole(book.own_word(word.key)) if word.key in allowed else None
+            return _find_run(word, _in_its_case(word, phrases.get(word.cell, ()), book)) if word.cell else None
+        return (
+            _whole(book.own_word(word.key, is_first and word.key in book.usage.openers))
+            if word.key in allowed
+            else None
+        )
+
+    def lesson(sentences: Sequence[Sentence], most_hints: float) -> Lesson:
+        """A required cell that it leaves out is hidden too, so that the model learns to say all that it sees."""
+        runs: list[Run] = []
+        hints: list[Phrase] = []
+        said: set[Record] = set()
+        inside = contained(list(phrases))
+        for sentence in sentences:
+            found = [run_of(word, not place) or book.hint(word) for place, word in enumerate(sentence)]
+            new = [phrase for phrase in found if isinstance(phrase, Phrase)]
+            own = [_whole(run) if isinstance(run, Phrase) else run for run in found]
+            if sum(run.stop - run.start for run in (*runs, *own)) >= MAX_SYMBOLS:
+                break
+            cells = {run.phrase.cell for run in own if run.phrase.cell}
+            if len(new) <= most_hints * len(own) and not cells <= said:  # without a new cell it has lost its point
+                runs += own if own[-1].text[-1] in ".!?" or "." not in allowed else [*own, _whole(book.own_word("."))]
+                hints += new
+                said = said.union(cells, *(inside.get(cell, ()) for cell in cells))
+        shown = {c: ways for c, ways in phrases.items() if c in said or _is_name(c) or not book.is_required(c)}
+        return Lesson(table, shown, runs, hints)
 
     rest = cutter.cut(text, allowed, lambda word: run_of(word) is not None)
-    runs: list[Run] = []
-    said: set[Record] = set()
-    inside = contained(list(phrases))
-    for sentence in split_words(rest, aligner.align(rest, table)):
-        found = [run for word in sentence if (run := run_of(word))]
-        if sum(run.stop - run.start for run in (*runs, *found)) >= MAX_SYMBOLS:
-            break
-        cells = {run.phrase.cell for run in found if run.phrase.cell}
-        if len(found) == len(sentence) and not cells <= said:  # a sentence that says no new cell has lost its point
-            runs += found if found[-1].text[-1] in ".!?" or "." not in allowed else [*found, _whole(book.own_word("."))]
-            said = said.union(cells, *(inside.get(cell, ()) for cell in cells))
-    shown = {cell: own for cell, own in phrases.items() if cell in said or _is_name(cell) or not book.is_required(cell)}
-    return Lesson(table, shown, runs) if runs else None
+    cut = lesson(split_words(rest, aligner.align(rest, table)), 0)
+    whole = lesson(text.sentences, _MOST_HINTS)
+    if cut.runs:
+        yield cut
+    if whole.hints:
+        yield whole
 
 
 def with_cells_emptied(texts: Sequence[Aligned], seed: int) -> list[Aligned]:
@@ -89,6 +107,13 @@ def _whole(phrase: Phrase) -> Run:
     return Run(phrase, 0, len(phrase.symbols))
 
 
+def _in_its_case(word: Word, phrases: Sequence[Phrase], book: Phrasebook) -> Sequence[Phrase]:
+    """Of two phrases with one text, put first the one whose symbols have the mention's letter case."""
+    symbols = book.hint(word).symbols
+    same = (p for p in phrases if p.symbols == symbols and p.word.text == phrases[0].word.text)
+    return [*same, *phrases]
+
+
 def _find_run(word: Word, phrases: Sequence[Phrase]) -> Run | None:
     """The run that is nearest to what a mention says. A value in a style of its own becomes the usual style."""
     said = words_of(word.text)
@@ -108,42 +133,24 @@ def _find_run(word: Word, phrases: Sequence[Phrase]) -> Run | None:
 
 
 def encode(lessons: Sequence[Lesson], book: Phrasebook) -> Dataset:
-    """Each batch has the symbols that its texts choose among, and for each place those that may stand there."""
-    menus = [book.menu(table, cells, set(filter(book.is_required, cells))) for table, cells, _ in lessons]
+    """A batch is scored on the common symbols and on those of its own tables."""
+    menus = [book.menu(table, cells, set(filter(book.is_required, cells)), hints) for table, cells, _, hints in lessons]
     sources, targets = Ragged(menu.source for menu in menus), Ragged(lesson.target for lesson in lessons)
-    choices = [_choices(menu, lesson.target) for menu, lesson in zip(menus, lessons, strict=True)]
+    choices = Ragged({symbol for phrase in menu.phrases for symbol in phrase.symbols} for menu in menus)
+    common = np.arange(min(COMMON, book.speller.n_symbols))
 
     def collate(indices: Indices) -> Batch:
-        own = [choices[index] for index in indices]
-        symbols = np.unique(np.concatenate([used for used, _ in own]))
-        is_legal = np.zeros((sum(len(mask) for _, mask in own), len(symbols)), dtype=bool)
-        row = 0
-        for used, mask in own:
-            is_legal[row : row + len(mask), np.searchsorted(symbols, used)] = mask
-            row += len(mask)
-        padded = {
-            "source": sources.padded(indices, fill=PAD_SYMBOL),
-            "target": targets.padded(indices, fill=PAD_SYMBOL),
-        }
-        return padded | {"symbols": torch.from_numpy(symbols), "is_legal": torch.from_numpy(is_legal)}
+        target = targets.padded(indices, fill=PAD_SYMBOL)
+        symbols = np.union1d(common, np.union1d(choices.padded(indices, fill=PAD_SYMBOL), target))
+        return {"source": sources.padded(indices, fill=PAD_SYMBOL), "target": target, "symbols": torch.tensor(symbols)}
 
     return Dataset(np.zeros(len(lessons), dtype=np.int64), collate)  # padding costs little, so batches stay random
 
 
-def _choices(menu: Menu, target: Sequence[int]) -> tuple[Indices, np.typing.NDArray[np.bool_]]:
-    """The symbols of a lesson's phrases, and a (places, symbols) mask."""
-    prefix, mask = Speech(menu, Grammar(common=(), pairs=())).begin(), []
-    for symbol in target:
-        mask.append(prefix.is_legal())
-        prefix = prefix.then(symbol, is_limited=False)
-    return np.array(prefix.speech.symbols), np.array(mask)
-
-
 def _logits(network: T5, batch: Batch) -> tuple[Tensor, Tensor]:
-    """The scores of the legal symbols at each place of the texts, and which symbol is right."""
+    """The scores of the batch's symbols at each place of the texts, and which of them is right."""
     logits = network(batch["source"], batch["target"], batch["symbols"]).float()
-    right = torch.searchsorted(batch["symbols"], batch["target"][batch["target"] != PAD_SYMBOL])
-    return logits.masked_fill(~batch["is_legal"], -torch.inf), right
+    return logits, torch.searchsorted(batch["symbols"], batch["target"][batch["target"] != PAD_SYMBOL])
 
 
 def loss(network: T5, batch: Batch) -> Loss:

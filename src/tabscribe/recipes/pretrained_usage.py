@@ -127,6 +127,7 @@ def learn_usage(
         new_field=new_field,
         new_field_rate=new_field_rate,
         spellings=_spellings([sentence for text in texts for sentence in text.sentences]),
+        openers=_openers([sentence[0] for text in texts for sentence in text.sentences]),
         english=english,
         is_tokenised=is_tokenised,
     )
@@ -197,6 +198,10 @@ def _grain(unexplained: Sequence[_Said], n_divisible: int) -> Grain:
     if len(at_joints) < max(2, _PART_RATE * n_divisible):
         return "whole"
     return "clauses" if mean(at_joints) >= _CLAUSE_RATE else "words"
+
+
+def _openers(firsts: Sequence[Word]) -> list[str]:
+    return sorted({word.key for word in firsts if word.key and word.text[0].isupper()})
 
 
 def _spellings(sentences: Sequence[Sentence]) -> Mapping[str, Word]:
