@@ -51,6 +51,7 @@ def report(label: str, texts: list[str], examples: list[Example]) -> None:
 def main() -> None:
     parser = few_examples_sets.argument_parser(__doc__, "the whole of training")
     parser.add_argument("--recipe", default="pretrained")
+    parser.add_argument("--rows", type=int, default=200, help="of E2E, to find where the recipes cross")
     parser.add_argument("--set", action="append", default=[], dest="settings", metavar="KEY=VALUE")
     parser.add_argument("--dev", action="store_true", help="score the development tables, to choose settings")
     parser.add_argument("--plain", type=Path, help="the texts of plain_finetuning.py")
@@ -58,7 +59,7 @@ def main() -> None:
         "-o", "--output", type=Path, required=True, help="the model, which is trained if it is not there"
     )
     args = parser.parse_args()
-    split = few_examples_sets.load(args.set, args.data)
+    split = few_examples_sets.load(args.set, args.data, args.rows)
     examples = split.dev if args.dev else split.test
     if not args.output.exists():
         settings = dict(setting.split("=", 1) for setting in args.settings)

@@ -26,7 +26,7 @@ def argument_parser(description: str | None, seconds_of: str) -> argparse.Argume
     return parser
 
 
-def load(name: str, data: Path) -> Split:
+def load(name: str, data: Path, e2e_rows: int = 200) -> Split:
     """`data` holds e2e/, wikibio/ and webnlg/ (the XML of 2017), each in its official layout."""
     if name == "wikibio":
         train, dev, test = (list(read(data / "wikibio" / part)) for part in ("train", "valid", "test"))
@@ -36,7 +36,7 @@ def load(name: str, data: Path) -> Split:
             list(read(data / "e2e" / f"{part}.csv")) for part in ("trainset", "devset", "testset_w_refs")
         )
         rows = [replace(example, texts=(text,)) for example in train for text in example.texts]
-        return Split(_some(rows, 200), _some(dev, 100), _some(test, 200))
+        return Split(_some(rows, e2e_rows), _some(dev, 100), _some(test, 200))
     train, dev, test = (
         [example for path in sorted((data / "webnlg" / part).rglob("*.xml")) for example in read(path)]
         for part in ("train", "dev", "test")

@@ -11,12 +11,10 @@ import csv
 import json
 import os
 import random
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from commands import command
 
 SYLLABLES = ["an", "bel", "cor", "dar", "el", "fen", "gar", "hol", "is", "jor", "kel", "lor", "mar", "nor", "os", "pel"]
 MINUTES = [36, 34, 32, 29, 26, 22, 19, 15, 11, 7, 4, 3, 2]
@@ -70,12 +68,9 @@ def games_per_second(n_games: int) -> float:
         games, texts = Path(folder, "games.csv"), Path(folder, "texts.jsonl")
         write_games(games, n_games)
         options = ["--group", "Game", "--entity", "Name", "--format", "jsonl", "-o", str(texts)]
-        began = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "tabscribe", "write", str(games), *options], check=True)
-        seconds = time.perf_counter() - began
+        seconds, megabytes = command("write", games, *options)
         words = [len(json.loads(line)["text"].split()) for line in texts.read_text().splitlines()]
     assert len(words) == n_games
-    megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"{n_games} games of {sum(words) / n_games:.0f} words: {seconds:.1f} s, peak memory {megabytes:.0f} MB")
     return n_games / seconds
 

@@ -2,12 +2,11 @@
 
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+from commands import command
 from ctranslate2_peer import Peer, Shape
 from invented_restaurants import rows, save
 
@@ -24,15 +23,6 @@ T5_SMALL = Shape(
     tokens_in=45,
     tokens_out=30,
 )
-
-
-def command(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
-    began = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "tabscribe", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1)
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 
 def median_seconds(*arguments: object) -> float:
@@ -52,6 +42,9 @@ def main(folder: Path) -> None:
         writer.write(row)
         times.append(time.perf_counter() - began)
     print(f"one warm text: {1000 * statistics.median(times):.0f} ms")
+    began = time.perf_counter()
+    writer.write_many(rows(N_ROWS, seed=3))
+    print(f"write_many, {N_ROWS} rows: {N_ROWS / (time.perf_counter() - began):.0f} texts/s")
     cores = os.cpu_count() or 1
     peer = max(Peer(T5_SMALL, *split).texts_per_second(64, 32) for split in ((cores, 1), (1, cores)))
     print(f"CTranslate2: {peer:.1f} texts/s; ratio {N_ROWS / seconds / peer:.1f}")

@@ -5,6 +5,7 @@ from tabscribe.decoding.constraints import Forbid, MinLength
 from tabscribe.decoding.grounded import GroundedStepper
 from tabscribe.decoding.search import SearchConfig, beam_search
 from tabscribe.models.grounded import GroundedNetwork
+from tabscribe.models.layers import dropout
 from tabscribe.models.passes import Eager
 from tabscribe.models.sizes import GroundedConfig, LayerConfig
 from tabscribe.models.vocabulary import END, PAD
@@ -36,6 +37,13 @@ def test_the_cache_gives_the_scores_of_decoding_without_one(norm_first):
             symbols = torch.tensor([text.symbols + [END] * text.is_complete])
             loss = network.text_loss(memory[index : index + 1], is_cell[index : index + 1], symbols)
             assert text.score == pytest.approx(-loss.item(), rel=1e-4)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = dropout(torch.ones(333, 301), 0.1, training=True)
+    assert (dropped == 0).float().mean(dim=0).tolist() == pytest.approx([0.1] * 301, abs=0.08)
+    assert dropped.mean() == pytest.approx(1, abs=0.005)
 
 
 @torch.inference_mode()

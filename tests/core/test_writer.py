@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -35,6 +36,13 @@ CHOICES = {
     "area": ["riverside", "city centre", "old town", ""],
     "familyFriendly": ["yes", "no", ""],
 }
+
+
+@pytest.mark.parametrize("price", ["cheap", "high", "moderate"])
+def test_a_lone_modifier_is_not_left_without_its_noun(price):
+    result = Writer.load("restaurants").write({"name": "Xo", "priceRange": price})
+    assert not result.findings
+    assert not re.search(r" an? (cheap|expensive|(high|moderately) priced)\.", result.text)
 
 
 def random_rows(n, seed=0):

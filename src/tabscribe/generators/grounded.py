@@ -6,6 +6,7 @@ in those share one search.
 """
 
 import dataclasses
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from tabscribe.cores import side_by_side
+from tabscribe import cores
 from tabscribe.decoding.constraints import Coverage, EndAfter, ForbidPerTable, OnlyAfter
 from tabscribe.decoding.grounded import GroundedStepper
 from tabscribe.decoding.prose import Draft, compose, item_pieces
@@ -24,7 +25,15 @@ from tabscribe.generators.verify import Verifier, with_variants
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.folder import ModelFolder
 from tabscribe.models.graphs import Array, Passes
-from tabscribe.models.grounded_codec import Form, Pointer, can_spell, cell_features, from_symbols, is_stop
+from tabscribe.models.grounded_codec import (
+    Form,
+    Pointer,
+    after_article,
+    can_spell,
+    cell_features,
+    from_symbols,
+    is_stop,
+)
 from tabscribe.models.sizes import GroundedConfig
 from tabscribe.models.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from tabscribe.result import Result
@@ -36,6 +45,7 @@ if TYPE_CHECKING:
 
 _SAMPLES = 16  # drawn for a table when the beam holds too few texts that pass
 _BEAMS_AT_ONCE = 192  # their keys and values then stay in the processor's cache
+_FEWEST_A_CORE = 6
 _REMEMBERED_SEARCHES = 4000
 
 
@@ -49,6 +59,7 @@ class Usage:
     worded: tuple[str, ...] = ()  # the value features that were seen put in other words
     own_words: tuple[tuple[str, ...], ...] = ()  # a field, then words that no text without it has: "costs", "rated"
     lead_ins: tuple[tuple[str, ...], ...] = ()  # a field of figures, then the only words that may stand before it
+    modifiers: tuple[str, ...] = ()  # words and fields that need a noun after them: not "is a cheap."
 
 
 class Slot(NamedTuple):
@@ -99,12 +110,12 @@ class GroundedGenerator(Generator):
         plans = [tuple(map(self.slot, chosen)) for chosen in cells]
         tables = [Table(tuple(c for c in t if c.field not in excluded)) for t in tables] if excluded else tables
         found = self.find(plans, options.beam_size or self.search.beam_size)
-        passed = [self.verifier.passing(self.drafts(found[i], cells[i]), table, 1) for i, table in enumerate(tables)]
+        passed = [self.verifier.passing(self._fluent(found[i], cells[i]), table, 1) for i, table in enumerate(tables)]
         short = [i for i, plan in enumerate(plans) if plan and len(passed[i]) < options.variants]
         sampled = self.sample([plans[i] for i in short], _SAMPLES * options.variants)
         for i, samples in zip(short, sampled, strict=True):
             found[i] = samples + found[i]
-            passed[i] = self.verifier.passing(self.drafts(found[i], cells[i]), tables[i], options.variants, passed[i])
+            passed[i] = self.verifier.passing(self._fluent(found[i], cells[i]), tables[i], options.variants, passed[i])
         return [
             with_variants(passed[i]) if passed[i] else self.verifier.salvage(self.drafts(found[i], cells[i]), table)
             for i, table in enumerate(tables)
@@ -137,6 +148,12 @@ class GroundedGenerator(Generator):
     def drafts(self, hypotheses: Sequence[Hypothesis], cells: Sequence[Record]) -> Iterator[Draft]:
         return (self.draft(hypothesis, cells) for hypothesis in hypotheses if hypothesis.is_complete)
 
+    def _fluent(self, hypotheses: Sequence[Hypothesis], cells: Sequence[Record]) -> Iterator[Draft]:
+        for hypothesis in hypotheses:
+            uses = after_article(from_symbols(hypothesis.symbols, cells, self.words))
+            if hypothesis.is_complete and not any(ends and name in self.usage.modifiers for name, ends in uses):
+                yield self.draft(hypothesis, cells)
+
     def draft(self, hypothesis: Hypothesis, cells: Sequence[Record]) -> Draft:
         pieces = []
         for symbol, item in zip(hypothesis.symbols, from_symbols(hypothesis.symbols, cells, self.words), strict=True):
@@ -159,7 +176,7 @@ class GroundedGenerator(Generator):
             stepper, constraints = self._begin(batch, beams)
             return beam_search(stepper, len(batch), config, constraints)
 
-        found = chain.from_iterable(side_by_side(search, _batches(new, beams)))
+        found = chain.from_iterable(cores.side_by_side(search, _batches(new, beams)))
         self._searches.update(((beams, plan), texts) for plan, texts in zip(new, found, strict=True))
         return [self._searches[beams, plan] if plan else [] for plan in plans]
 
@@ -203,7 +220,8 @@ def _array(plans: Sequence[Plan], part: int) -> Array:
 
 
 def _batches(tables: Sequence[T], beams: int) -> list[Sequence[T]]:
-    size = max(1, _BEAMS_AT_ONCE // beams)
+    share = max(_FEWEST_A_CORE, math.ceil(len(tables) / cores.count()))
+    size = max(1, min(_BEAMS_AT_ONCE // beams, share))
     return [tables[start : start + size] for start in range(0, len(tables), size)]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP
+from functools import lru_cache
 
 from tabscribe.grounding.cells import is_bare_number
 from tabscribe.grounding.dates import respell_date
@@ -77,12 +78,17 @@ class Headers:
         for name, spec in fields.items():
             for header in spec.headers:
                 self._by_key.setdefault(field_key(header), {}).setdefault(spec.row, name)
+        self._choosy = {key for key, names in self._by_key.items() if any(fields[n].spellings for n in names.values())}
+        self._meanings = lru_cache(maxsize=1024)(self._meanings_of)
 
     def meanings(self, cell: Record) -> dict[str, str]:
         """The field that a cell's header stands for in each kind of row."""
-        known = self._by_key.get(field_key(cell.field), {})
-        meanings = {kind: name for kind, name in known.items() if self._spellers[name].accepts(cell.value)}
-        return meanings | {self._fields[cell.field].row: cell.field} if cell.field in self._fields else meanings
+        return self._meanings(cell.field, cell.value if field_key(cell.field) in self._choosy else "")
+
+    def _meanings_of(self, header: str, value: str) -> dict[str, str]:
+        known = self._by_key.get(field_key(header), {})
+        meanings = {kind: name for kind, name in known.items() if self._spellers[name].accepts(value)}
+        return meanings | {self._fields[header].row: header} if header in self._fields else meanings
 
     def field(self, cell: Record, kind: str) -> str | None:
         spec = self._fields.get(cell.field)

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tabscribe.models import layers
 from tabscribe.models.grounded_codec import Form
 from tabscribe.models.layers import Decoder, EncoderLayer, PassedCache, RecordEmbedding, key_mask, sinusoids
 from tabscribe.models.passes import Network, Pass
@@ -35,7 +36,6 @@ class GroundedNetwork(Network):
         self.pointer_inputs = nn.Linear(width, len(Form) * width)
         self.pointer_keys = nn.Linear(width, len(Form) * width)
         self.decoder = Decoder(config.layer, config.decoder_layers)
-        self.dropout = nn.Dropout(config.layer.dropout)
         nn.init.normal_(self.words.weight, std=0.5 / self.scale)
 
     def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
@@ -58,7 +58,8 @@ class GroundedNetwork(Network):
         inputs, keys, bias = self._pointers(memory, is_cell)
         times = torch.arange(symbols.shape[1], device=symbols.device)
         states = self._embed(F.pad(symbols[:, :-1], (1, 0), value=START), times, inputs)
-        return self._score(self.decoder(self.dropout(states), memory, is_cell), keys, bias)
+        states = layers.dropout(states, self.config.layer.dropout, self.training)
+        return self._score(self.decoder(states, memory, is_cell), keys, bias)
 
     def text_loss(self, memory: Tensor, is_cell: Tensor, symbols: Tensor) -> Tensor:
         """The negative log-likelihood of the symbols, summed."""

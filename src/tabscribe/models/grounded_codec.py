@@ -10,6 +10,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from tabscribe.grounding.align import Mention
+from tabscribe.grounding.english import FUNCTION_WORDS, NEGATORS
 from tabscribe.grounding.schema import Kind, Schema
 from tabscribe.models.vocabulary import Vocabulary
 from tabscribe.table import Record
@@ -18,6 +19,7 @@ from tabscribe.text import Token, sentences, tokenize
 JOINER = "￭"
 MAX_SPELLED = 20
 MAX_SYMBOLS = 512  # in one text
+_WITHIN_PHRASES = NEGATORS | {"and", "or", "but", "very", "yet"}
 _BETWEEN_ITEMS = re.compile(r",? (?:and |or |& )?|/")
 
 
@@ -36,6 +38,25 @@ class Pointer(NamedTuple):
 
 Item = str | Pointer
 _FORMS = tuple(Form)
+
+
+def after_article(items: Sequence[Item]) -> Iterator[tuple[str, bool]]:
+    """Each word or copied field in a phrase that "a" opens, and whether the phrase ends with it."""
+    names = [f"field:{i.cell.field}" if isinstance(i, Pointer) else i.strip(JOINER) for i in items if not _is_silent(i)]
+    is_open = False
+    for name, following in zip(names, [*names[1:], "."], strict=False):
+        if _ends_phrase(name):
+            is_open = name in ("a", "an")
+        elif is_open:
+            yield name, _ends_phrase(following)
+
+
+def _is_silent(item: Item) -> bool:
+    return isinstance(item, Pointer) and item.form == Form.WORDED
+
+
+def _ends_phrase(word: str) -> bool:
+    return word in (".", "!") or (word in FUNCTION_WORDS and word not in _WITHIN_PHRASES)
 
 
 def to_symbols(items: Sequence[Item], cells: Sequence[Record], words: Vocabulary) -> list[int]:

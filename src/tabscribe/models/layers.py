@@ -50,10 +50,19 @@ class Attention(nn.Module):
         """states: (batch, queries, width). mask: broadcasts to (batch, heads, queries, n)."""
         queries = self.query(states).view(*states.shape[:2], self.heads, -1).transpose(1, 2)
         keys, values = keys_values
-        dropout = self.dropout if self.training else 0.0
-        mixed = F.scaled_dot_product_attention(queries, keys, values, mask, dropout, is_causal)
+        rate = self.dropout if self.training else 0.0
+        mixed = F.scaled_dot_product_attention(queries, keys, values, mask, rate, is_causal)
         output: Tensor = self.output(mixed.transpose(1, 2).flatten(-2))
         return output
+
+
+def dropout(states: Tensor, rate: float, training: bool) -> Tensor:
+    """PyTorch draws a random number for each item, which is an eighth of a processor's step. One will do for four."""
+    if not (training and rate and states.is_cpu):
+        return F.dropout(states, rate) if training else states
+    draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
+    is_kept = draws[: states.numel()].view(states.shape) >= min(round(rate * 2**16), 2**16 - 1) - 2**15
+    return states * is_kept.to(states.dtype).div_(1 - rate)
 
 
 class Residual(nn.Module):
@@ -69,7 +78,7 @@ class Residual(nn.Module):
         return self.norm(states) if self.norm_first else states
 
     def leave(self, states: Tensor, update: Tensor) -> Tensor:
-        states = states + (F.dropout(update, self.dropout) if self.training else update)
+        states = states + dropout(update, self.dropout, self.training)
         return states if self.norm_first else self.norm(states)
 
 

@@ -110,7 +110,7 @@ def new_model(
     return network, GroundedGenerator(schema, *vocabularies, search, learn_usage(lessons, schema), Eager(network))
 
 
-def _loss(network: GroundedNetwork, batch: Batch) -> Loss:
+def loss(network: GroundedNetwork, batch: Batch) -> Loss:
     selection = network.selection_loss(*network.encode(batch["table"]), batch["is_said"])
     text = network.text_loss(*network.encode(batch["cells"]), batch["symbols"])
     return Loss(text + selection, (batch["symbols"] != PAD).sum())
@@ -123,7 +123,7 @@ def _learn(
     valid: list[Lesson],
     job: Job[Settings],
 ) -> History:
-    objective = partial(_loss, network)
+    objective = partial(loss, network)
     held_out = encode(valid, generator)
     return train(
         network,
@@ -149,7 +149,7 @@ def _self_train(
     config = dataclasses.replace(settings.training, epochs=settings.rehearsal.passes, steps=None, learning_rate=rate)
     return train(
         network,
-        [partial(_loss, network)],
+        [partial(loss, network)],
         encode(new, generator, settings.value_dropout),
         config,
         checkpoint_path=job.work / "self-training.safetensors",

@@ -7,12 +7,13 @@ from itertools import pairwise
 from tabscribe.decoding.prose import is_english
 from tabscribe.generators.grounded import Usage
 from tabscribe.grounding.schema import Schema
-from tabscribe.models.grounded_codec import Form, Pointer, cell_features, is_stop
+from tabscribe.models.grounded_codec import Form, Pointer, after_article, cell_features, is_stop
 from tabscribe.recipes.grounded_lessons import Lesson, telling_words
 
 _STOPPED_SHARE = 0.8  # of the texts
 _REPEATED_SHARE = 0.05  # of the texts that say a field
 _WORDED_SHARE = 0.1  # of a value's mentions
+_MODIFIER_USES, _HEAD_RATIO = 20, 0.1  # cutting a text can leave a modifier at the end of its phrase
 _OWN_RATIO = 0.15  # a field's own word occurs without it less than this share of what chance would give
 
 
@@ -24,7 +25,14 @@ def learn_usage(lessons: Sequence[Lesson], schema: Schema) -> Usage:
         worded=_worded(lessons, schema),
         own_words=tuple((field, *sorted(words)) for field, words in telling_words(lessons, _OWN_RATIO).items()),
         lead_ins=_lead_ins(lessons, schema),
+        modifiers=_modifiers(lessons),
     )
+
+
+def _modifiers(lessons: Sequence[Lesson]) -> tuple[str, ...]:
+    uses = Counter(use for lesson in lessons for use in after_article(lesson.items))
+    inner = {name: count for (name, ends), count in uses.items() if not ends and count >= _MODIFIER_USES}
+    return tuple(sorted(name for name, count in inner.items() if uses[name, True] < _HEAD_RATIO * count))
 
 
 def _repeated(lessons: Sequence[Lesson]) -> tuple[str, ...]:
