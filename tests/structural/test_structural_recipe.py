@@ -48,6 +48,13 @@ def test_a_text_does_not_depend_on_its_batch(writer):
     assert [result.text for result in writer.write_many(rows)] == [writer.write(row).text for row in rows]
 
 
+def test_reading_only_part_of_a_table_is_said(writer, caplog):
+    writer.write({"name": "Elm", "goods": "tea"})
+    assert "only part" not in caplog.text
+    writer.write({"name": "Elm", "goods": "tea " * 41})
+    assert "only part of 1 of these tables" in caplog.text
+
+
 def test_a_cell_that_is_left_out_is_reported(writer):
     row = {"name": "Elm", "goods": "tea"}
     table = writer.schema.prepare(Table.of(row))

@@ -24,6 +24,7 @@ from tabscribe.table import Record
 
 # In log-probability.
 _OMISSION_COST = 6.0  # for each required cell that a text ends without
+_USUAL_COST, _MOST_USUAL = 2.5, 2  # for a usual one. A higher sum would keep a text from ending at all
 _REPEAT_COST = 1.5  # for each time that a word or a cell has been used before
 _WRONG_LINK_COST = 4.0  # for a cell after another field's word, such as a weight after "priced at"
 _IDLE_COST, _IDLE_WORDS = 1.0, 7  # for each word of the model's own after so many in a row
@@ -43,7 +44,7 @@ class Context(NamedTuple):
     """What the last words ask of the next phrase."""
 
     role: Role = EDGE
-    link: str = ""  # the last content word of the clause, if no cell has followed it
+    link: str = ""  # the last content word of the clause, if it is some field's and no cell has followed it
 
 
 def _is_idle(opening: Opening) -> bool:
@@ -229,8 +230,8 @@ class Prefix:
 
     def _omission_cost(self) -> float:
         menu, said = self.speech.menu, {cell for cell, _ in self._uses}
-        unsaid = menu.required.difference(said, *(menu.inside.get(cell, ()) for cell in said))
-        return _OMISSION_COST * len(unsaid)
+        said = said.union(*(menu.inside.get(cell, ()) for cell in said))
+        return _OMISSION_COST * len(menu.required - said) + _USUAL_COST * min(len(menu.usual - said), _MOST_USUAL)
 
 
 class Phrases(Constraint):

@@ -1,6 +1,7 @@
 """Writing with the structural model: the paper's beam search, with each copied word traced to its cell."""
 
 import dataclasses
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -24,6 +25,8 @@ from tabscribe.models.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from tabscribe.result import Result
 from tabscribe.settings import override
 from tabscribe.table import Table
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +78,10 @@ class StructuralGenerator(Generator):
         return ModelParts(architecture="structural", config=config, weights=weights, schema=self.checker.schema)
 
     def write(self, tables: Sequence[Table], options: WriteOptions) -> list[Result]:
+        limits = self.blueprint.limits
+        if n_cut := sum(map(limits.cuts, tables)):
+            message = "The model reads %d words of a cell and %d of a table, and so only part of %d of these tables."
+            log.warning(message, limits.cell_words, limits.table_words, n_cut)
         return [self._checked(draft) for draft in self.drafts(tables, options.beam_size)]
 
     def drafts(self, tables: Sequence[Table], beam_size: int | None = None) -> Iterator[Result]:

@@ -33,6 +33,10 @@ class InputLimits:
     def __post_init__(self) -> None:
         require_positive(self, "cell_words", "table_words")
 
+    def cuts(self, table: Table) -> bool:
+        sizes = [len(split(record.value)) for record in table]
+        return sum(sizes) > self.table_words or max(sizes, default=0) > self.cell_words
+
     def cells(self, table: Table, is_tokenised: bool) -> list[Cell]:
         cells, room = [], self.table_words
         for record in table:

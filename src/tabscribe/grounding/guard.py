@@ -25,6 +25,7 @@ from tabscribe.grounding.schema import Schema
 from tabscribe.table import Record, Table
 
 SPOKEN_RATE = 0.1  # a field that texts mention less often is left unsaid
+MINED_RATE = 0.2  # below this, no words are taken out of a field's cells
 _STOCK_RATE = 0.8  # of all texts, for a word to be the house style
 _FOREIGN_SMALL_RATE, _FOREIGN_SMALL_LETTERS = 0.05, 5  # what stands in for a list of function words
 _FIELDS_FOR_ANY = 6  # a word that links so many fields, such as "located", links any
@@ -144,7 +145,11 @@ def _kin_of(words: Iterable[str]) -> set[str]:
 
 
 def _cell_words(table: Table, schema: Schema) -> set[str]:
-    cells = (words_of(cell.value) for cell in _spoken(table, schema))
+    """A cell that texts seldom mention, such as a caption, is too often about something else."""
+    rates = {
+        cell: spec.mention_rate if (spec := schema.fields.get(cell.field)) else 1 for cell in _spoken(table, schema)
+    }
+    cells = (words_of(cell.value) for cell, rate in rates.items() if rate >= MINED_RATE)
     return {word for words in cells if NEGATORS.isdisjoint(words) for word in words if word.isalpha()}
 
 

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from tabscribe.grounding.cells import header_words
 from tabscribe.grounding.english import NEGATORS
-from tabscribe.grounding.guard import SPOKEN_RATE, Guard
+from tabscribe.grounding.guard import MINED_RATE, SPOKEN_RATE, Guard
 from tabscribe.grounding.guard_words import Word, is_small
 from tabscribe.grounding.kin import kin
 from tabscribe.grounding.passage import words_of
@@ -30,7 +30,8 @@ from tabscribe.values import parse_flag
 MAX_CELLS = 48  # that a text can draw on: the ones whose fields are mentioned most
 MAX_PARTS = 64  # words or clauses of a long cell that it can draw on
 _LONGEST_UNIT = 12  # symbols, beyond which what is always copied whole goes by a short form
-_LONGEST_FORM = 2
+_LONGEST_ASIDE = 4  # words. Part of a longer cell that texts seldom mention is mostly about something else
+_LONGEST_FORM = 2  # symbols
 _NEGATION_REACH = 3
 _PROMPT, _HINTS = ("Describe", "this", "data:"), ("|", "Also", "say:")
 CHUNK = re.compile(r"[$£€¥#]?\w[\w\u0300-\u036f]*(?:[-'’.:&]\w+|,\d{3}\b)*|['’]s\b|-+|\S")
@@ -52,6 +53,7 @@ class FieldUsage:
     styles: Sequence[str] = (AS_TYPED,)
     lower_case: Sequence[str] = ()  # the values and items that texts write so; others keep their capitals
     stated: Sequence[str] = ()  # those values of a yes/no field that texts usually state
+    is_usual: bool = False  # many texts mention it
     most: int = 1  # times that a text says it
     wordings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by value, the commonest first
 
@@ -103,6 +105,7 @@ class Menu(NamedTuple):
     phrases: Sequence[Phrase]
     cells: Mapping[Record, Sequence[Phrase]]  # those of the phrases that state each cell
     required: frozenset[Record]
+    usual: frozenset[Record]  # not required, but of fields that many examples show how to put
     most: Mapping[Record, int]  # times that each cell may be said
     inside: Mapping[Record, Set[Record]]  # the cells that saying one says too
     leads_to: Mapping[str, Set[str]]  # for a word that links some of the table's fields, which
@@ -193,6 +196,7 @@ class Phrasebook:
             phrases,
             cells,
             frozenset(cells.keys() & required),
+            frozenset(c for c in cells.keys() - required if self._field_usage(c).is_usual),
             most,
             contained(list(cells)),
             self._leads(cues),
@@ -267,13 +271,16 @@ class Phrasebook:
             texts = [text for style in (DATE_STYLES if is_new_date else usage.styles) if (text := STYLES[style](value))]
             texts = texts or [value]
             for place, text in enumerate(dict.fromkeys(texts)):
-                yield self._copy(text, cell, "whole" if place else usage.grain, meanings)
+                yield self._copy(text, cell, "whole" if place or self._is_aside(cell) else usage.grain, meanings)
             if usage is self.usage.new_field and _may_be_plain(cell):  # the model may expect it in lower case
                 symbols = self._spell(list(CHUNK.finditer(texts[0].lower())))
                 yield Phrase(Word(texts[0]), symbols, {0: 0}, {len(symbols): len(texts[0])}, cell)
         for text in usage.wordings.get(cell.value, ()):
             symbols = self._spell(list(CHUNK.finditer(text)))
             yield Phrase(Word(text), symbols, {0: 0}, {len(symbols): len(text)}, cell, is_wording=True)
+
+    def _is_aside(self, cell: Record) -> bool:
+        return self.rate(cell) < MINED_RATE and len(cell.value.split()) > _LONGEST_ASIDE
 
     def _copy(self, text: str, cell: Record, grain: Grain, meanings: dict[Symbols, str]) -> Phrase:
         chunks = list(CHUNK.finditer(text))

@@ -42,9 +42,7 @@ from tabscribe.training.loop import mean_loss, train
 
 log = logging.getLogger(__name__)
 
-_TRAINING = TrainConfig(
-    epochs=None, batch_size=4, learning_rate=1.5e-3, beta2=0.98, validations=4, checkpoint_seconds=60
-)
+_TRAINING = TrainConfig(epochs=None, batch_size=4, learning_rate=6e-4, beta2=0.98, validations=4, checkpoint_seconds=60)
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 2, 200, 800  # unless the user sets the length of the run
 _VALIDATION_TEXTS = 48
 _OPEN_SETS = ("wikibio", "webnlg")  # whose test tables have fields that no example has

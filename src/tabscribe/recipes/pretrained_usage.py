@@ -19,6 +19,7 @@ _RARE = 5  # a field with fewer cells or mentions is judged by the rare fields t
 _PRIOR_CELLS = 3
 _STYLE_RATE, _PART_RATE, _CLAUSE_RATE, _REPEAT_RATE = 0.15, 0.25, 0.75, 0.08
 _COMMON_RATE, _SPARSE_RATE = 0.02, 0.7
+_USUAL_RATE, _USUAL_MENTIONS = 0.25, 30
 _FLAG_RATE = 0.35
 _MAX_WORDINGS = 12
 
@@ -115,6 +116,9 @@ def learn_usage(
     fields = {
         name: replace(
             new_field if name in rare else _field_usage(copies[name], counts, english),
+            is_usual=len(counts) >= _USUAL_MENTIONS
+            and name in schema.fields
+            and schema.fields[name].mention_rate >= _USUAL_RATE,
             stated=stated.get(name, []),
             wordings={
                 value: [w for w, _ in own.most_common(_MAX_WORDINGS)] for value, own in wordings[name].items() if own
