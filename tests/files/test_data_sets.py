@@ -110,6 +110,15 @@ def test_wikibio_files_that_do_not_match_are_refused(wikibio, counts, message):
         list(read(wikibio / "train"))
 
 
+def test_blank_lines_between_infoboxes_are_no_rows(tmp_path):
+    (tmp_path / "a.box").write_text("name_1:ann\n  \nname_1:bo\n\n")
+    (tmp_path / "a.sent").write_text("ann runs .\nbo sings .\n")
+    assert [(one.table.value("name"), one.texts) for one in read(tmp_path / "a.box")] == [
+        ("ann", ("ann runs .",)),
+        ("bo", ("bo sings .",)),
+    ]
+
+
 def test_splits_are_never_mixed(wikibio):
     with pytest.raises(DataError, match=r"several splits\. Name one of them: .*/test, .*/train\."):
         list(read(wikibio))

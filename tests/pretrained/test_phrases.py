@@ -14,7 +14,8 @@ from tabscribe.grounding.guard_words import Word
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.pretrained import END_SYMBOL
 from tabscribe.models.pretrained_grammar import Grammar
-from tabscribe.models.pretrained_phrases import FieldUsage, Phrasebook, Run, Usage
+from tabscribe.models.pretrained_phrasebook import Phrasebook
+from tabscribe.models.pretrained_phrases import FieldUsage, Run, Usage
 from tabscribe.models.pretrained_spelling import Speller
 from tabscribe.recipes.pretrained import make_lessons, study
 from tabscribe.table import Example, Table

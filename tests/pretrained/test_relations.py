@@ -8,7 +8,8 @@ from tabscribe import Writer, train
 from tabscribe.decoding.relations import sound_part
 from tabscribe.grounding.guard import Guard
 from tabscribe.grounding.schema import Schema
-from tabscribe.models.pretrained_phrases import FieldUsage, Phrasebook, Run, Usage
+from tabscribe.models.pretrained_phrasebook import Phrasebook
+from tabscribe.models.pretrained_phrases import FieldUsage, Run, Usage
 from tabscribe.models.pretrained_spelling import Speller
 from tabscribe.table import Example, Record, Table
 

@@ -244,20 +244,20 @@ class Phrases(Constraint):
         self.symbols = symbols
         self.prefixes = [[speech.begin()] * beams for speech in speeches]
         self.columns = [np.searchsorted(symbols, speech.symbols) for speech in speeches]
-        self.is_rare = np.array([np.isin(symbols, speech.symbols) for speech in speeches]) & (
-            np.array(symbols) >= COMMON
-        )
+        is_rare = np.array(symbols) >= COMMON
+        self.is_rare = np.array([np.isin(symbols, speech.symbols) for speech in speeches]) & is_rare
 
     def restrict(self, log_probs: Array, history: Array) -> None:
         is_legal, costs = np.zeros(log_probs.shape, dtype=bool), np.zeros(log_probs.shape, dtype=np.float32)
         for table, (prefixes, columns) in enumerate(zip(self.prefixes, self.columns, strict=True)):
             is_legal[table][:, columns] = [prefix.is_legal() for prefix in prefixes]
             costs[table][:, columns] = [prefix.costs() for prefix in prefixes]
-        is_open = np.array([[prefix.runs is not None for prefix in row] for row in self.prefixes])[..., None]
+        # The scores are log-odds against the common symbols. Within a phrase, only what may go on with it counts.
+        is_between = np.array([[prefix.runs is not None for prefix in row] for row in self.prefixes])[..., None]
         odds = np.exp(log_probs.astype(np.float64))
         legal = np.log((odds * is_legal).sum(axis=-1, keepdims=True).clip(min=1e-300))
         anything = np.log1p((odds * self.is_rare[:, None]).sum(axis=-1, keepdims=True))
-        log_probs -= legal + _REGRET * is_open * (anything - legal) + costs
+        log_probs -= legal + _REGRET * is_between * (anything - legal) + costs
         log_probs[~is_legal] = -math.inf
 
     def advance(self, parents: Array, symbols: Array) -> None:

@@ -193,7 +193,7 @@ class GroundedGenerator(Generator):
         features, forms, most = (_array(plans, part) for part in range(3))
         fields = features[..., 0]
         is_cell = fields != PAD
-        is_unfounded: Array = self._needs_field & ~self._own_words[fields].any(axis=1)
+        is_unfounded = np.where(self._own_words[fields].any(axis=1), False, self._needs_field)
         is_unfounded[:, self._never] = True
         constraints = [
             ForbidPerTable(np.concatenate([is_unfounded, forms.reshape(len(plans), -1) == 0], axis=1)),

@@ -1,7 +1,6 @@
 """Writing with a fine-tuned T5, which chooses among a table's phrases and the words that its guard allows."""
 
 import dataclasses
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -10,38 +9,35 @@ import torch
 from torch import Tensor
 
 from tabscribe.decoding.pretrained import Phrases, Speech
-from tabscribe.decoding.prose import Draft, Piece, compose
-from tabscribe.decoding.relations import STOPS, judge, sound_part, split_sentences
+from tabscribe.decoding.prose import Draft, compose
+from tabscribe.decoding.relations import sound_part
 from tabscribe.decoding.search import Hypothesis, SearchConfig, beam_search, sample
 from tabscribe.decoding.tensors import TensorStepper
 from tabscribe.errors import ModelError
 from tabscribe.generators.base import Generator, WriteOptions, named_fields
+from tabscribe.generators.pretrained_texts import Text, has_rows, pieces, plainly, ranked, telling_sentences
 from tabscribe.generators.verify import Verifier, with_variants
-from tabscribe.grounding.cells import header_words
-from tabscribe.grounding.english import PREPOSITIONS
 from tabscribe.grounding.guard import Guard
-from tabscribe.grounding.guard_words import Word, is_small
+from tabscribe.grounding.guard_words import Word
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.fast import for_long_texts, in_shares
 from tabscribe.models.folder import ModelFolder, ModelParts
 from tabscribe.models.hardware import choose_device
 from tabscribe.models.pretrained import END_SYMBOL, PAD_SYMBOL, T5, T5Config, T5Stepper
 from tabscribe.models.pretrained_grammar import Grammar
-from tabscribe.models.pretrained_phrases import FieldUsage, Menu, Phrasebook, Run, Usage
+from tabscribe.models.pretrained_phrasebook import Phrasebook
+from tabscribe.models.pretrained_phrases import FieldUsage, Run, Usage
 from tabscribe.models.pretrained_spelling import Speller
 from tabscribe.result import Result
 from tabscribe.settings import override
-from tabscribe.table import Record, Table
+from tabscribe.table import Table
 
 TOKENIZER = "tokenizer.json"
 _SAMPLES = 6  # drawn for each text that is wanted, when the beam holds too few that pass
-_MARGIN = 0.35  # in log-probability a symbol: a text so much worse than the best is no rival, even if it says more
 _PARTS = 3  # times that what a text leaves unsaid is written again
-_JOINTS, _SHORT_TAIL = (",", ";", "and", "which", "where"), 4
 _BEAMS_AT_ONCE = 64
 
 Search = Callable[..., list[list[Hypothesis]]]
-Text = tuple[float, Sequence[Run]]  # with its score
 
 
 class PretrainedGenerator(Generator):
@@ -79,7 +75,7 @@ class PretrainedGenerator(Generator):
         short = [i for i, results in enumerate(passed) if len(results) < options.variants]
         sampled = self.search_runs([speeches[i] for i in short], _SAMPLES * options.variants, sample)
         for i, samples in zip(short, sampled, strict=True):
-            found[i] += _ranked(samples, speeches[i].menu, only_sound=_has_rows(speeches[i].menu))
+            found[i] += ranked(samples, speeches[i].menu, only_sound=has_rows(speeches[i].menu))
             passed[i] = verifier.passing(self._drafts(found[i], speeches[i]), tables[i], options.variants, passed[i])
         return [
             with_variants(results) if results else verifier.salvage(self._drafts(texts, speech), table)
@@ -97,7 +93,7 @@ class PretrainedGenerator(Generator):
         return Speech(menu, self.grammar, is_open=book.guard.any_header)
 
     def _drafts(self, texts: Sequence[Sequence[Run]], speech: Speech) -> Iterator[Draft]:
-        return (compose(list(_pieces(runs, speech)), self.phrasebook.usage.english) for runs in texts)
+        return (compose(list(pieces(runs, speech)), self.phrasebook.usage.english) for runs in texts)
 
     def _texts(self, speeches: Sequence[Speech], beams: int, parts: int = _PARTS) -> list[list[Sequence[Run]]]:
         """For each table, texts to choose from.
@@ -109,13 +105,14 @@ class PretrainedGenerator(Generator):
         rests: list[tuple[int, Speech]] = []
         for index, (speech, texts) in enumerate(zip(speeches, self.search_runs(speeches, beams), strict=True)):
             menu = speech.menu
-            whole = _ranked(texts, menu, only_sound=_has_rows(menu))
-            if whole or not _has_rows(menu):
-                found.append(whole or _ranked(texts, menu, False))
+            whole = ranked(texts, menu, only_sound=has_rows(menu))
+            if whole or not has_rows(menu):
+                found.append(whole or ranked(texts, menu, False))
                 continue
-            kept, unsaid = min((sound_part(runs, menu) for _, runs in [*texts, (0, ())]), key=lambda part: len(part[1]))
+            sound = (sound_part(runs, menu) for _, runs in [*texts, (0, ())])
+            kept, unsaid = min(sound, key=lambda part: (len(part[1]), not part[0]))
             if not parts or (len(unsaid) == 1 and not kept):
-                kept, unsaid = [*kept, *(run for cell in unsaid for run in self._plainly(cell, menu))], []
+                kept, unsaid = [*kept, *(run for cell in unsaid for run in plainly(cell, menu, self.phrasebook))], []
             found.append([kept])
             groups = [unsaid] if kept else [unsaid[: len(unsaid) // 2], unsaid[len(unsaid) // 2 :]]
             rests += [(index, self.speech(Table(tuple(cells)), {c.field for c in cells})) for cells in groups if cells]
@@ -123,21 +120,6 @@ class PretrainedGenerator(Generator):
             for (index, _), more in zip(rests, self._texts([rest for _, rest in rests], beams, parts - 1), strict=True):
                 found[index] = [[*found[index][0], *(more[0] if more else ())]]
         return found
-
-    def _plainly(self, cell: Record, menu: Menu) -> list[Run]:
-        """ "The capital of Peru is Lima.", for a cell that the model finds no sound sentence for."""
-        name = next((own for own in menu.cells if own.value == own.entity == cell.entity), None)
-        header = [word for word in header_words(cell.field) if word.isalnum()]
-        if name is None or not header or not self.phrasebook.usage.english or menu.cells[cell][0].is_wording:
-            return []
-        if header[0] in ("is", "was", "has", "had"):
-            parts = [name, *header, cell]
-        elif header[-1] in PREPOSITIONS:
-            parts = [name, "is", *header, cell]
-        else:
-            parts = ["the", *header, "of", name, "is", cell]
-        phrases = (self.phrasebook.own_word(p) if isinstance(p, str) else menu.cells[p][0] for p in (*parts, "."))
-        return [Run(phrase, 0, len(phrase.symbols)) for phrase in phrases]
 
     def search_runs(self, speeches: Sequence[Speech], beams: int, search: Search = beam_search) -> list[list[Text]]:
         """For each table, the texts that a search finds, best first."""
@@ -158,10 +140,7 @@ class PretrainedGenerator(Generator):
         config, rule = dataclasses.replace(self.search, beam_size=beams), Phrases(speeches, symbols, beams)
         found = search(stepper, len(speeches), config, [rule], start=PAD_SYMBOL, end=END_SYMBOL)
         return [
-            [
-                (text.score, _telling_sentences(speech.read([symbols[at] for at in text.symbols]), text))
-                for text in texts
-            ]
+            [(text.score, telling_sentences(speech.read([symbols[at] for at in text.symbols]), text)) for text in texts]
             for speech, texts in zip(speeches, found, strict=True)
         ]
 
@@ -173,56 +152,6 @@ def _requiring(schema: Schema, names: set[str]) -> Schema:
 
 def _padded(rows: Sequence[Sequence[int]]) -> Tensor:
     return torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, PAD_SYMBOL)
-
-
-def _has_rows(menu: Menu) -> bool:
-    return any(cell.entity for cell in menu.cells)
-
-
-def _ranked(texts: Sequence[Text], menu: Menu, only_sound: bool) -> list[Sequence[Run]]:
-    """Those that are nearly as likely as the best: first the ones with the fewest unsound sentences."""
-    best = max((score for score, runs in texts if runs), default=0.0)
-    rivals = [runs for score, runs in texts if runs and score >= best - _MARGIN]
-    if only_sound:
-        return [runs for runs in rivals if sound_part(runs, menu) == (list(runs), [])]
-    return sorted(rivals, key=lambda runs: sum(not sentence.is_sound for sentence in judge(runs, menu)))
-
-
-def _telling_sentences(runs: Sequence[Run], text: Hypothesis) -> list[Run]:
-    """As in training, a sentence must say something new. One that the limit on length cut short goes too."""
-    kept: list[Run] = []
-    said = set()
-    for sentence in split_sentences(runs):
-        last_new = None
-        for place, run in enumerate(sentence):
-            if run.phrase.cell and (run.phrase.cell, run.start) not in said:
-                said.add((run.phrase.cell, run.start))
-                last_new = place
-        if last_new is not None and (text.is_complete or sentence[-1].text in STOPS):
-            kept += [*sentence[: last_new + 1], *_without_padding(sentence[last_new + 1 :])]
-    return kept
-
-
-def _without_padding(tail: Sequence[Run]) -> Sequence[Run]:
-    """Of what follows a sentence's last new cell, drop a further clause: it can only be talk."""
-    words = [run.text for run in tail]
-    first = next((place for place, word in enumerate(words) if word in _JOINTS and ")" not in words[place:]), len(tail))
-    is_padding = len(tail) - first > _SHORT_TAIL and words[-1] in STOPS and not (first and is_small(words[first - 1]))
-    return [*tail[:first], tail[-1]] if is_padding else tail
-
-
-def _pieces(runs: Sequence[Run], speech: Speech) -> Iterator[Piece]:
-    """A wording is left for the checker to confirm, as is which of two equal numbers is meant."""
-    values = Counter(cell.value for cell in speech.menu.cells)
-    opens_sentence = True
-    for run in runs:
-        word, cell, text = run.phrase.word, run.phrase.cell, run.text
-        if cell is None or run.phrase.is_wording:
-            yield Piece(word.text, None, False, word.joins_left, word.joins_right)
-        else:
-            text = cell.value[0] + text[1:] if opens_sentence and cell.value[0] == text[0].upper() else text
-            yield Piece(text, None if values[cell.value] > 1 and cell.value.isdecimal() else cell, True)
-        opens_sentence = text in STOPS
 
 
 def _usage(data: Mapping[str, Any]) -> Usage:

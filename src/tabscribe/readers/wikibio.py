@@ -21,6 +21,8 @@ def read_rows(boxes: Source, path: Path | None, *, whole_paragraphs: bool) -> It
     sentences = path and _beside(path, ".sent")
     paragraphs = _paragraphs(sentences, _beside(sentences, ".nb")) if sentences else None
     for number, box in enumerate(lines(boxes.text("utf-8"), boxes.name), 1):
+        if not box.strip():
+            continue
         origin = f"{boxes.name}, line {number}"
         paragraph = [] if paragraphs is None else next(paragraphs, None)
         if paragraph is None:

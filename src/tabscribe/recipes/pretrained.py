@@ -24,7 +24,7 @@ from tabscribe.models.fast import takes_kernels
 from tabscribe.models.pretrained import T5
 from tabscribe.models.pretrained_base import load_base
 from tabscribe.models.pretrained_grammar import Grammar
-from tabscribe.models.pretrained_phrases import Phrasebook
+from tabscribe.models.pretrained_phrasebook import Phrasebook
 from tabscribe.models.pretrained_spelling import Speller
 from tabscribe.recipes.base import Job, Trained
 from tabscribe.recipes.choose import has_many_fields, says_much_more

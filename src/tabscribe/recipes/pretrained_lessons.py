@@ -15,7 +15,8 @@ from tabscribe.grounding.guard_cuts import Cutter
 from tabscribe.grounding.guard_words import Aligned, Sentence, Word, split_words
 from tabscribe.grounding.passage import Passage, words_of
 from tabscribe.models.pretrained import COMMON, END_SYMBOL, PAD_SYMBOL, T5
-from tabscribe.models.pretrained_phrases import Phrase, Phrasebook, Run, contained
+from tabscribe.models.pretrained_phrasebook import Phrasebook
+from tabscribe.models.pretrained_phrases import Phrase, Run, contained
 from tabscribe.recipes.pretrained_usage import is_wording
 from tabscribe.table import Record, Table
 from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
