@@ -170,13 +170,14 @@ class _Model:
 
     def warn_of_unknown_fields(self, tables: Iterable[Table]) -> None:
         known = self.folder.schema.fields
-        for table in tables if known else ():
-            if not known.keys() >= set(table.fields) and not self.generator.reads_new_fields(table):
-                names = dict.fromkeys(cell.field for cell in table if cell.info != DERIVED)
-                new = [name for name in names if name not in known and name not in self._warned]
-                if new and len(self._warned) < _MAX_WARNINGS:
-                    self._warned.update(new)
-                    log.warning("The model %s does not know these columns: %s.", self.folder.path.name, _names(new))
+        odd = (t for t in tables if known and not known.keys() >= set(t.fields))
+        cells = (cell for table in odd if not self.generator.reads_new_fields(table) for cell in table)
+        new = dict.fromkeys(
+            c.field for c in cells if c.info != DERIVED and not (c.field in known or c.field in self._warned)
+        )
+        if new and len(self._warned) < _MAX_WARNINGS:
+            self._warned.update(new)
+            log.warning("The model %s does not know these columns: %s.", self.folder.path.name, _names(new))
 
 
 def _only(table: Any) -> Example:

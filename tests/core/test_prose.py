@@ -79,3 +79,8 @@ def test_a_copied_value_keeps_its_letters(value):
     cell = Record("", "name", value)
     draft = compose([Piece("the"), Piece(value, cell, True), Piece("is"), Piece("a"), Piece(value, cell, True)])
     assert [draft.text[span.start : span.end] for span in draft.spans] == [value, value]
+
+
+def test_words_that_a_value_opens_with_are_not_said_twice():
+    price = Piece("less than £20", Record("", "price", "less than £20"), is_copy=True)
+    assert compose([Piece("for"), Piece("less"), Piece("than"), price]).text == "For less than £20"

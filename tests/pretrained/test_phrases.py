@@ -99,6 +99,15 @@ def test_a_new_field_may_be_put_in_words_akin_to_its_header(speller):
     assert {"NASA", "21 July 1998", "July 21, 1998"} <= {phrase.word.text for phrase in speech.menu.phrases}
 
 
+def test_a_date_with_an_ordinal_is_learned_as_a_whole_date(speller):
+    examples = [
+        Example(Table.of({"name": f"Item{n}", "made": f"{1950 + n}-05-04"}), (f"Item{n} dates from {said}.",))
+        for n in range(30)
+        for said in [f"the 4th of May, {1950 + n}" if n % 5 else 1950 + n]
+    ]
+    assert study(examples, None, speller)[0].usage.fields["made"].styles[0] == "31 May 2024"
+
+
 def test_unsupported_words_are_learned_only_as_hints(speller):
     examples = [
         Example(Table.of({"name": f"Item{n}", "size": f"{n + 300}"}), (f"Item{n} {verb} has a size of {n + 300}.",))

@@ -95,7 +95,7 @@ def compose(pieces: Sequence[Piece], english: bool = True) -> Draft:
 
 def _mend(pieces: Sequence[Piece]) -> list[Piece]:
     """Drop a word of ours that the value beside it has too ("the The Mill", "Street food food"); fit "a" and "an"."""
-    mended = []
+    mended: list[Piece] = []
     for before, piece, after in zip([None, *pieces], pieces, [*pieces[1:], None], strict=False):
         word = piece.text.lower()
         if not piece.cell and word.isalpha():
@@ -106,6 +106,9 @@ def _mend(pieces: Sequence[Piece]) -> list[Piece]:
                 continue
         if not piece.cell and _is_second_unit(before, piece, after):
             continue
+        pair = [own.text.lower() for own in mended[-2:] if not own.cell]
+        if piece.is_copy and len(pair) == 2 and word.split()[:2] == pair:  # "less than less than £20"
+            del mended[-2:]
         mended.append(piece)
     for index, piece in enumerate(mended[:-1]):
         if piece.text in ("a", "an") and not (piece.cell or piece.joins_left or piece.joins_right):

@@ -14,10 +14,14 @@ from typing import NamedTuple
 from tabscribe.grounding.cells import header_words
 from tabscribe.grounding.english import PERSONAL_PRONOUNS
 from tabscribe.grounding.guard_words import CLAUSE_BREAKS, is_small
+from tabscribe.grounding.passage import words_of
 from tabscribe.models.pretrained_phrases import Menu, Run
 from tabscribe.table import Record
 
 STOPS = (".", "!", "?")
+_CLASSIFYING = frozenset(
+    {"category", "class", "job", "kind", "occupation", "position", "profession", "rank", "role", "species", "type"}
+)  # fields whose value says what the row is: "was a pilot" needs no "occupation"
 _IS = r"\b(?:is|are|was|were)"
 
 
@@ -76,16 +80,19 @@ def _is_put(cell: Record, sentence: Sequence[Run], menu: Menu) -> bool:
     """Whether words tie the value to its field, and the right way round: not "Peru is the capital of Lima"."""
     keys = ["" if run.phrase.cell else run.phrase.word.key for run in sentence]
     place = next(at for at, run in enumerate(sentence) if run.phrase.cell and run.phrase.cell.value == cell.value)
-    before, header = " ".join(keys[:place]), " ".join(header_words(cell.field))
-    if re.search(rf"{_IS} (?:an?|the) {re.escape(header)} (?:of|for|in)(?: the)?$", before):
+    before, after, header = " ".join(keys[:place]), " ".join(keys[place + 1 :]), header_words(cell.field)
+    named = rf"(?:an?|the) {re.escape(' '.join(header))} (?:of|for|in)(?: the)?$"
+    if re.search(f"{_IS} {named}", before) or (re.match(named, before) and re.match(f"{_IS}(?: the)?  ", after)):
         return False
-    link = next(
-        (key for key in takewhile(bool, reversed(keys[:place])) if key in CLAUSE_BREAKS or not is_small(key)), ""
-    )
+    clause = takewhile(bool, reversed(keys[:place]))
+    link = next((key for key in clause if key in CLAUSE_BREAKS or not is_small(key)), "")
     if cell.field not in menu.leads_to.get(link, [cell.field]):  # it follows another field's word
         return False
-    is_cued = cell.field not in menu.needs_cue or not menu.needs_cue[cell.field].isdisjoint(keys)
-    return is_cued or bool(re.search(rf"{_IS} an?$", before))  # "was a pilot" needs no "occupation"
+    if cell.field not in menu.needs_cue or not menu.needs_cue[cell.field].isdisjoint(keys):
+        return True
+    if re.search(f"{_IS} an?$", before):
+        return not _CLASSIFYING.isdisjoint(header)
+    return not menu.needs_cue[cell.field].isdisjoint(words_of(cell.value))  # "has a V12 engine"
 
 
 def _has_spare_cue(words: Mapping[str, int], stated: Set[Record], menu: Menu) -> bool:

@@ -43,7 +43,7 @@ def telling_sentences(runs: Sequence[Run], text: Hypothesis) -> list[Run]:
             if run.phrase.cell and (run.phrase.cell, run.start) not in said:
                 said.add((run.phrase.cell, run.start))
                 last_new = place
-        if last_new is not None and (text.is_complete or sentence[-1].text in STOPS):
+        if last_new is not None and sentence[0].text != "(" and (text.is_complete or sentence[-1].text in STOPS):
             kept += [*sentence[: last_new + 1], *_without_padding(sentence[last_new + 1 :])]
     return kept
 
@@ -68,6 +68,8 @@ def pieces(runs: Sequence[Run], speech: Speech) -> Iterator[Piece]:
             text = cell.value[0] + text[1:] if opens_sentence and cell.value[0] == text[0].upper() else text
             yield Piece(text, None if values[cell.value] > 1 and cell.value.isdecimal() else cell, True)
         opens_sentence = text in STOPS
+    if runs and not opens_sentence and any(phrase.word.key == "." for phrase in speech.menu.phrases):
+        yield Piece(".", joins_left=True)  # as every text that it learned from has
 
 
 def plainly(cell: Record, menu: Menu, book: Phrasebook) -> list[Run]:

@@ -20,5 +20,6 @@ def kin(word: str) -> frozenset[str]:
     if len(word) < 3 or word.endswith(("ss", "us", "is")):
         return frozenset({word})
     root = _NOUN_ENDING.sub("", word, count=1)
-    forms = (root + ending for ending in ("", "e", "ed", "s", "es", "ing"))
-    return frozenset({word, word[:-1] if word.endswith("s") else word + "s", *forms, *_FAMILIES.get(word, ())})
+    forms = () if re.search("[^aeiou]y$", root) else (root + ending for ending in ("", "e", "ed", "s", "es", "ing"))
+    other_number = word[:-1] if word.endswith("s") else re.sub(r"(?<=[^aeiou])y$", "ie", word) + "s"
+    return frozenset({word, other_number, *forms, *_FAMILIES.get(word, ())})

@@ -31,7 +31,7 @@ def _run(kernel: Callable[..., T], *arguments: object) -> T:
     if getattr(_this_thread, "threads", None) != threads:
         numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
         torch.set_num_threads(threads)  # the two share OpenMP's setting, which Numba changes as it starts
-        is_own_pool = numba.threading_layer() == "workqueue"  # type: ignore[attr-defined, no-untyped-call]
+        is_own_pool = numba.threading_layer() == "workqueue"  # type: ignore[attr-defined]
         _this_thread.lock = _one_at_a_time if is_own_pool else nullcontext()
         _this_thread.threads = threads
     with _this_thread.lock:

@@ -13,7 +13,7 @@ from tabscribe.models.pretrained_phrases import CHUNK, ITEM, FieldUsage, Grain, 
 from tabscribe.models.pretrained_styles import AS_TYPED, LAST_WORD, LIST_STYLES, SPOKEN_DATE, STYLES
 from tabscribe.table import Record
 from tabscribe.text import to_prose
-from tabscribe.values import parse_flag
+from tabscribe.values import MONTHS, parse_flag
 
 _RARE = 5  # a field with fewer cells or mentions is judged by the rare fields together
 _PRIOR_CELLS = 3
@@ -22,6 +22,8 @@ _COMMON_RATE, _SPARSE_RATE = 0.02, 0.7
 _USUAL_RATE, _USUAL_MENTIONS = 0.25, 30
 _FLAG_RATE = 0.35
 _MAX_WORDINGS = 12
+_MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS).lower()})\b")
+_DATE_FILLERS = re.compile(r"^the |(?<=\d)(?:st|nd|rd|th)\b(?: of)?|,")
 
 
 class _Said(NamedTuple):
@@ -188,7 +190,9 @@ def _styles(copies: Sequence[_Said]) -> tuple[list[str], list[_Said]]:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.casefold().split())
+    """ "the 3rd of May, 2024" is in the style of "3 May 2024"."""
+    text = text.casefold()
+    return "".join((_DATE_FILLERS.sub("", text) if _MONTH.search(text) else text).split())
 
 
 def _grain(unexplained: Sequence[_Said], n_divisible: int) -> Grain:
