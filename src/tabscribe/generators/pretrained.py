@@ -25,6 +25,7 @@ from tabscribe.models.folder import ModelFolder, ModelParts
 from tabscribe.models.hardware import choose_device
 from tabscribe.models.pretrained import END_SYMBOL, PAD_SYMBOL, T5, T5Config, T5Stepper
 from tabscribe.models.pretrained_grammar import Grammar
+from tabscribe.models.pretrained_nouns import Nouns
 from tabscribe.models.pretrained_phrasebook import Phrasebook
 from tabscribe.models.pretrained_phrases import FieldUsage, Run, Usage
 from tabscribe.models.pretrained_spelling import Speller
@@ -44,14 +45,17 @@ class PretrainedGenerator(Generator):
     batch_size = 256
     options = frozenset({"beam_size", "variants", "require", "exclude"})
 
-    def __init__(self, network: T5, phrasebook: Phrasebook, grammar: Grammar, search: SearchConfig) -> None:
+    def __init__(
+        self, network: T5, phrasebook: Phrasebook, grammar: Grammar, nouns: Nouns, search: SearchConfig
+    ) -> None:
         self.network, self.phrasebook, self.grammar, self.search = network, phrasebook, grammar, search
+        self.nouns = nouns
         self.verifier = Verifier(phrasebook.schema)
 
     def parts(self) -> ModelParts:
         book = self.phrasebook
         parts: dict[str, Any] = {"network": self.network.config, "search": self.search, "usage": book.usage}
-        parts |= {"guard": book.guard, "grammar": self.grammar}
+        parts |= {"guard": book.guard, "grammar": self.grammar, "nouns": self.nouns}
         return ModelParts(
             architecture="pretrained",
             config={name: dataclasses.asdict(part) for name, part in parts.items()},
@@ -139,10 +143,13 @@ class PretrainedGenerator(Generator):
         stepper = TensorStepper(T5Stepper(self.network, source, torch.tensor(symbols, device=device), beams), device)
         config, rule = dataclasses.replace(self.search, beam_size=beams), Phrases(speeches, symbols, beams)
         found = search(stepper, len(speeches), config, [rule], start=PAD_SYMBOL, end=END_SYMBOL)
-        return [
-            [(text.score, telling_sentences(speech.read([symbols[at] for at in text.symbols]), text)) for text in texts]
-            for speech, texts in zip(speeches, found, strict=True)
-        ]
+        book = self.phrasebook
+        nouns = self.nouns if book.usage.english and not book.guard.any_header else None  # it knows no new field
+
+        def finished(speech: Speech, text: Hypothesis) -> Text:
+            return text.score, telling_sentences(speech.read([symbols[at] for at in text.symbols]), text, nouns)
+
+        return [[finished(speech, text) for text in texts] for speech, texts in zip(speeches, found, strict=True)]
 
 
 def _requiring(schema: Schema, names: set[str]) -> Schema:
@@ -165,14 +172,13 @@ def _usage(data: Mapping[str, Any]) -> Usage:
 
 def restore(folder: ModelFolder) -> PretrainedGenerator:
     """A stored model, in the form that can be trained further."""
-    if "openers" not in folder.config["usage"]:
+    if "nouns" not in folder.config:
         raise ModelError(f"{folder.path} was trained to read its tables in another form. Train the model again.")
     config, speller = folder.config, Speller(folder.read(TOKENIZER).decode())
     phrasebook = Phrasebook(folder.schema, Guard(**config["guard"]), _usage(config["usage"]), speller)
     network = T5(T5Config(**config["network"]), folder.weights())
-    return PretrainedGenerator(
-        network, phrasebook, Grammar(**config["grammar"]), override(SearchConfig(), config["search"])
-    )
+    grammar, nouns = Grammar(**config["grammar"]), Nouns(**config["nouns"])
+    return PretrainedGenerator(network, phrasebook, grammar, nouns, override(SearchConfig(), config["search"]))
 
 
 def load(folder: ModelFolder, device_name: str) -> PretrainedGenerator:

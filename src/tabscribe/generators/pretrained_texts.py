@@ -10,6 +10,7 @@ from tabscribe.decoding.search import Hypothesis
 from tabscribe.grounding.cells import header_words
 from tabscribe.grounding.english import PREPOSITIONS
 from tabscribe.grounding.guard_words import is_small
+from tabscribe.models.pretrained_nouns import Nouns
 from tabscribe.models.pretrained_phrasebook import Phrasebook
 from tabscribe.models.pretrained_phrases import Menu, Run
 from tabscribe.table import Record
@@ -33,19 +34,29 @@ def ranked(texts: Sequence[Text], menu: Menu, only_sound: bool) -> list[Sequence
     return sorted(rivals, key=lambda runs: sum(not sentence.is_sound for sentence in judge(runs, menu)))
 
 
-def telling_sentences(runs: Sequence[Run], text: Hypothesis) -> list[Run]:
+def telling_sentences(runs: Sequence[Run], text: Hypothesis, nouns: Nouns | None) -> list[Run]:
     """As in training, a sentence must say something new. One that the limit on length cut short goes too."""
     kept: list[Run] = []
     said = set()
-    for sentence in split_sentences(runs):
+    for sentence in map(nouns.mend, split_sentences(runs)) if nouns else split_sentences(runs):
         last_new = None
         for place, run in enumerate(sentence):
             if run.phrase.cell and (run.phrase.cell, run.start) not in said:
                 said.add((run.phrase.cell, run.start))
                 last_new = place
-        if last_new is not None and sentence[0].text != "(" and (text.is_complete or sentence[-1].text in STOPS):
+        if (
+            last_new is not None
+            and not (kept and _is_stub(sentence))
+            and (text.is_complete or sentence[-1].text in STOPS)
+        ):
             kept += [*sentence[: last_new + 1], *_without_padding(sentence[last_new + 1 :])]
     return kept
+
+
+def _is_stub(sentence: Sequence[Run]) -> bool:
+    """Only a remark in brackets, or one word of a cell."""
+    first = sentence[0]
+    return first.text == "(" or (len(sentence) < 3 and not first.phrase.is_wording and " " not in first.text)
 
 
 def _without_padding(tail: Sequence[Run]) -> Sequence[Run]:

@@ -8,7 +8,7 @@ from statistics import mean
 
 from tabscribe.table import Example
 
-ENOUGH_TEXTS = 2000
+ENOUGH_TEXTS = 5000
 _MOST_CELLS = 48  # of a table; a pretrained model reads no more
 _WORDS_A_CELL = 10  # texts with more than this say much that their tables do not
 _LATIN_SHARE = 0.8

@@ -24,6 +24,7 @@ from tabscribe.models.fast import takes_kernels
 from tabscribe.models.pretrained import T5
 from tabscribe.models.pretrained_base import load_base
 from tabscribe.models.pretrained_grammar import Grammar
+from tabscribe.models.pretrained_nouns import Nouns
 from tabscribe.models.pretrained_phrasebook import Phrasebook
 from tabscribe.models.pretrained_spelling import Speller
 from tabscribe.recipes.base import Job, Trained
@@ -88,7 +89,9 @@ def fit(job: Job[Settings]) -> Trained:
     longest = 20 + 3 * max(len(lesson.target) for lesson in lessons) // 2
     search = SearchConfig(beam_size=settings.beam_size, max_tokens=longest, length_penalty=settings.length_penalty)
     limits = (f"It is fine-tuned from {settings.base_model}, whose licence also applies.", *_LIMITS)
-    generator = PretrainedGenerator(network, book, Grammar.learn(written), search)
+    required = {name for name, spec in book.schema.fields.items() if spec.required}
+    nouns = Nouns.learn([lesson.runs for lesson in lessons], required)
+    generator = PretrainedGenerator(network, book, Grammar.learn(written), nouns, search)
     return Trained(parts=generator.parts(), history=history, limits=limits)
 
 
