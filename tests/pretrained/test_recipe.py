@@ -113,7 +113,7 @@ def test_a_model_can_be_trained_further_and_the_run_reports(writer, tea_rows, tm
     with caplog.at_level(logging.INFO, "tabscribe"):
         changes = {"steps": 2, "learning_rate": 1e-6}
         tabscribe.train(tea_rows, tmp_path / "more", text="text", base=writer.folder.path, settings=changes)
-    assert not Writer.load(tmp_path / "more").write(ROW).findings
+    assert not Writer.load(tmp_path / "more").write({name: tea_rows[0][name] for name in ROW}).findings
     assert re.search(r"organic +yes/no +100% +100% +required", caplog.text)
     assert re.search(r"supplier code .* 0% +left out", caplog.text)
     assert "“Monks guard the recipe”" in caplog.text

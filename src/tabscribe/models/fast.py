@@ -19,7 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _FEWEST_A_CORE = 4  # tables, to repay its own reading of the weights
-_LARGE = 10_000_000  # parameters. A smaller model would not win back the time that loading the kernels takes
+_LARGE = 1_000_000  # parameters. A smaller model would not win back the time that loading the kernels takes
 
 
 class _PackedLinear(nn.Module):
