@@ -88,3 +88,9 @@ class Peer:
 
     def _matrix(self, rows: int, columns: int) -> np.ndarray:
         return self.random.standard_normal((rows, columns), "float32") * columns**-0.5
+
+
+def best_at_paper_size(n_texts: int, cores: int) -> float:
+    """Texts a second, with the cores sharing a batch or with a batch for each, whichever is quicker."""
+    ways = [(Peer(PAPER, threads=cores), n_texts), (Peer(PAPER, threads=1, workers=cores), -(-n_texts // cores))]
+    return max(peer.texts_per_second(n_texts, size) for peer, size in ways)

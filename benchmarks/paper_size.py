@@ -8,7 +8,10 @@ Our time runs from tables to texts. CTranslate2 gets the better of its two ways 
 
 import argparse
 import random
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import torch
 
@@ -56,18 +59,20 @@ def seconds_for(generator: RecordGenerator, n_games: int) -> float:
     return seconds
 
 
-def compare(generator: RecordGenerator, batch: int, repeats: int) -> None:
-    from ctranslate2_peer import PAPER, Peer
+def peer_games_per_second(n_games: int, cores: int) -> float:
+    """In a process of its own, since two libraries' threads in one process slow each other."""
+    script = f"import ctranslate2_peer as peer; print(peer.best_at_paper_size({n_games}, {cores}))"
+    return float(subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parent))
 
+
+def compare(generator: RecordGenerator, batch: int, repeats: int) -> None:
     cores = torch.get_num_threads()
-    together, apart = Peer(PAPER, threads=cores), Peer(PAPER, threads=1, workers=cores)
     seconds_for(generator, 1)  # loads the kernels
     print(f"Texts a second on {cores} cores, best of {repeats}")
     print(f"{'':12}{'Tabscribe':>10}{'CTranslate2':>13}{'Ratio':>7}")
     for label, n_games in (("alone", 1), (f"{batch} at once", batch)):
         ours = max(n_games / seconds_for(generator, n_games) for _ in range(repeats))
-        ways = [(together, n_games), (apart, -(-n_games // cores))]
-        theirs = max(peer.texts_per_second(n_games, size) for peer, size in ways for _ in range(repeats))
+        theirs = max(peer_games_per_second(n_games, cores) for _ in range(repeats))
         print(f"{label:12}{ours:10.2f}{theirs:13.2f}{ours / theirs:7.1f}", flush=True)
 
 

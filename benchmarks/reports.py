@@ -75,14 +75,6 @@ def games_per_second(n_games: int) -> float:
     return n_games / seconds
 
 
-def peer_games_per_second() -> float:
-    from ctranslate2_peer import PAPER, Peer
-
-    cores = len(os.sched_getaffinity(0))
-    ways = [(Peer(PAPER, threads=cores), PEER_GAMES), (Peer(PAPER, threads=1, workers=cores), -(-PEER_GAMES // cores))]
-    return max(peer.texts_per_second(PEER_GAMES, size) for peer, size in ways)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--games", type=int, nargs="+", default=[200])
@@ -90,7 +82,9 @@ def main() -> None:
     args = parser.parse_args()
     ours = [games_per_second(n_games) for n_games in sorted(args.games)][-1]
     if not args.no_peer:
-        theirs = peer_games_per_second()
+        from ctranslate2_peer import best_at_paper_size
+
+        theirs = best_at_paper_size(PEER_GAMES, len(os.sched_getaffinity(0)))
         print(f"Texts a second: Tabscribe {ours:.1f}, CTranslate2 {theirs:.2f}, ratio {ours / theirs:.0f}")
 
 
