@@ -29,3 +29,12 @@ def runs(text):
 def test_only_what_examples_use_as_a_noun_says_what_something_is(draft, mended):
     nouns = Nouns.learn([runs("NAME is a retired NATION JOB, born in TOWN.")] * 5, set())
     assert " ".join(run.text for run in nouns.mend(runs(draft))) == mended
+
+
+def test_a_name_is_no_noun_for_itself():
+    def cell(text):
+        return Run(Phrase(Word(text), (1,), {0: 0}, {1: len(text)}, Record("", "title", text)), 0, 1)
+
+    nouns, name = Nouns(parts=["title"], heads=["title"], modifiers=[]), cell("Ann Mary Lee")
+    for noun, kept in (("Ann Lee", 2), ("art director", 5)):
+        assert len(nouns.mend([name, *runs("is a"), cell(noun), *runs(".")])) == kept

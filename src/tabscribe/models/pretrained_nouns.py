@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from tabscribe.grounding.guard_words import is_small
+from tabscribe.grounding.passage import words_of
 from tabscribe.models.pretrained_phrases import Run
 
 _FEWEST, _SHARE = 2, 0.2
@@ -43,13 +44,21 @@ class Nouns:
     def mend(self, sentence: Sequence[Run]) -> Sequence[Run]:
         """Drop an unfit cell from before a fit noun. Without such a noun, end the sentence before the phrase."""
         for start, end in _phrases(sentence):
-            head = sentence[end - 1]
-            if _field(head) not in self.heads if _field(head) else head.phrase.word.key in self.modifiers:
+            if not self._can_end(sentence[end - 1], sentence[:start]):
                 return _ended(sentence[:start], sentence[-1:])
             if unfit := [at for at in range(start + 1, end) if _field(sentence[at]) not in ("", *self.parts)]:
                 after = unfit[0] + 1 + (sentence[unfit[0] + 1].text in _WITHIN)
                 return self.mend([*sentence[: unfit[0]], *sentence[after:]])
         return sentence
+
+    def _can_end(self, run: Run, before: Sequence[Run]) -> bool:
+        """A cell that only repeats the sentence's words, as a second form of a name does, is no noun for it."""
+        if not _field(run):
+            return run.phrase.word.key not in self.modifiers
+        said = {word for earlier in before if earlier.phrase.cell for word in words_of(earlier.text)}
+        return _field(run) in self.heads and not (
+            " " in run.text and said.issuperset(filter(str.isalnum, words_of(run.text)))
+        )
 
 
 def _field(run: Run) -> str:
