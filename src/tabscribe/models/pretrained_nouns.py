@@ -56,9 +56,8 @@ class Nouns:
         if not _field(run):
             return run.phrase.word.key not in self.modifiers
         said = {word for earlier in before if earlier.phrase.cell for word in words_of(earlier.text)}
-        return _field(run) in self.heads and not (
-            " " in run.text and said.issuperset(filter(str.isalnum, words_of(run.text)))
-        )
+        own = {word for word in words_of(run.text) if word.isalnum()}
+        return _field(run) in self.heads and not (" " in run.text and own <= said)
 
 
 def _field(run: Run) -> str:
