@@ -17,7 +17,8 @@ from typing import Any
 
 from tabscribe import cores
 from tabscribe.errors import SettingsError
-from tabscribe.models.graphs import has_graphs
+from tabscribe.models.folder import bundled
+from tabscribe.models.graphs import runs_on_graphs
 from tabscribe.result import Result
 from tabscribe.table import Example
 from tabscribe.writer import Writer, batches
@@ -35,7 +36,7 @@ _Answer = tuple[list[Result], list[str]]  # with its warnings
 def stream(writer: Writer, examples: Iterable[Example], jobs: int | None = None, **options: Any) -> Iterator[Result]:
     """As `writer.stream`. By default only the small models get processes: the others use every core as they are."""
     if jobs is None:
-        is_small = writer.device in ("auto", "cpu") and (writer.folder is None or has_graphs(writer.folder))
+        is_small = all(runs_on_graphs(one, writer.device) for one in ([writer.folder] if writer.folder else bundled()))
         jobs = min(cores.count(), _USUAL_JOBS) if is_small else 1
     if jobs < 1:
         raise SettingsError(f"--jobs is {jobs}, but must be above 0.")

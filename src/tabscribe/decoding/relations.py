@@ -73,7 +73,8 @@ def sound_part(runs: Sequence[Run], menu: Menu) -> tuple[list[Run], list[Record]
             kept += sentence.runs
             said |= sentence.stated
         has_gap = not sentence.is_sound or (sentence.leans and has_gap)
-    return kept, [cell for cell in menu.cells if cell in menu.required - said and cell.value != cell.entity]
+    unsaid = menu.required - said
+    return kept, [cell for cell in menu.cells if cell in unsaid and cell.value != cell.entity]
 
 
 def _is_put(cell: Record, sentence: Sequence[Run], menu: Menu) -> bool:

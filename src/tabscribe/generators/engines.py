@@ -4,15 +4,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tabscribe.models.folder import ModelFolder
-from tabscribe.models.graphs import Graphs, Passes, has_graphs
+from tabscribe.models.graphs import Graphs, Passes, runs_on_graphs
 
 if TYPE_CHECKING:
     from tabscribe.models.passes import Network
 
 
 def load_passes(folder: ModelFolder, device: str, restore: Callable[[ModelFolder], "Network"]) -> Passes:
-    """A network this small stays on the processor unless another device is named."""
-    if device in ("auto", "cpu") and has_graphs(folder):
+    if runs_on_graphs(folder, device):
         return Graphs(folder)
     from tabscribe.models.hardware import choose_device
     from tabscribe.models.passes import Eager

@@ -111,7 +111,7 @@ class PretrainedGenerator(Generator):
             menu = speech.menu
             whole = ranked(texts, menu, only_sound=has_rows(menu))
             if whole or not has_rows(menu):
-                found.append(whole or ranked(texts, menu, False))
+                found.append(whole)
                 continue
             sound = (sound_part(runs, menu) for _, runs in [*texts, (0, ())])
             kept, unsaid = min(sound, key=lambda part: (len(part[1]), not part[0]))

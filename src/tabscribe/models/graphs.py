@@ -21,8 +21,9 @@ class Passes(Protocol):
     def __call__(self, name: str, *inputs: Array) -> list[Array]: ...
 
 
-def has_graphs(folder: ModelFolder) -> bool:
-    return any(name.endswith(SUFFIX) for name in folder.checksums)
+def runs_on_graphs(folder: ModelFolder, device: str) -> bool:
+    """A network small enough to have graphs stays on the processor unless another device is named."""
+    return device in ("auto", "cpu") and any(name.endswith(SUFFIX) for name in folder.checksums)
 
 
 class Graphs:
