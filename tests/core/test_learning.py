@@ -74,6 +74,10 @@ def test_a_killed_run_resumes_to_the_same_model(shops, shops_csv, small_settings
         tabscribe.Writer.load(output)
     status, _, messages = command(*same, "--set", "seed=2")
     assert (status, "unfinished run" in messages, checkpoint.exists()) == (2, True, True)
+    record = checkpoint.with_name("run.json")
+    run = json.loads(record.read_text())
+    del run["settings"]["training.optimizer"]  # as if the run had begun in a release without this setting
+    record.write_text(json.dumps(run))
     status, _, messages = command(*same)
     assert (status, "Resuming at step" in messages) == (0, True)
     assert tabscribe.Writer.load(output).folder.checksums == shops.folder.checksums

@@ -35,12 +35,13 @@ def fit(config=CONFIG, stop_at=None, **options):
     return model, loop.train(model, [objective], data, config, **options)
 
 
-def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(tmp_path):
-    path = tmp_path / "checkpoint.safetensors"
+@pytest.mark.parametrize("optimizer", ["adam", "muon"])
+def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, optimizer):
+    config, path = replace(CONFIG, optimizer=optimizer), tmp_path / "checkpoint.safetensors"
     with pytest.raises(StoppedError):
-        fit(stop_at=13, checkpoint_path=path)
-    resumed, history = fit(stop_at=17, checkpoint_path=path)  # 17 steps are left, numbered 0 to 16
-    torch.testing.assert_close(resumed.state_dict(), fit()[0].state_dict(), rtol=0, atol=0)
+        fit(config, stop_at=13, checkpoint_path=path)
+    resumed, history = fit(config, stop_at=17, checkpoint_path=path)  # 17 steps are left, numbered 0 to 16
+    torch.testing.assert_close(resumed.state_dict(), fit(config)[0].state_dict(), rtol=0, atol=0)
     assert history.step == 30
     assert history.losses[-1][1] < history.losses[0][1] / 5
 

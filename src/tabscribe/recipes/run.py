@@ -89,7 +89,7 @@ def train(
     try:
         if is_first:
             inputs = [corpus.fingerprint, job.schema and job.schema.to_dict(), base_folder and base_folder.checksums]
-            workspace.open(run | {"inputs": inputs})
+            workspace.open(run | {"inputs": inputs}, flatten(module.Settings()))
         processes.join(run["settings"].get("training.device", "auto"))
         trained: Trained = module.fit(job)
         if is_first:

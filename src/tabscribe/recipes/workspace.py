@@ -35,8 +35,8 @@ class Workspace:
         if (self.output / CONFIG).exists() and not self.overwrite:
             raise ModelError(f"{self.output} holds a finished model. Choose another -o, or add --overwrite.")
 
-    def open(self, run: Mapping[str, Any]) -> None:
-        """Begin the run that `run` describes, or take up its unfinished work."""
+    def open(self, run: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:
+        """Begin the run that `run` describes, or take up its unfinished work. `defaults` are the recipe's settings."""
         try:
             self.work.mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
@@ -46,7 +46,7 @@ class Workspace:
             raise ModelError(f"{self.work} cannot be written ({error.strerror}). Choose another -o.") from error
         record, description = self.work / _RUN, json.dumps(run, indent=1)
         has_work = any(self.work.rglob("*.safetensors"))
-        if not (record.exists() and record.read_text() == description):
+        if _recorded(record, defaults) != json.loads(description):
             if has_work and not self.overwrite:
                 raise ModelError(
                     f"{self.work} holds an unfinished run with other data or settings. Repeat that run's command to "
@@ -77,3 +77,12 @@ class Workspace:
         if Path(folder) != self.output:
             return set()
         return {CONFIG, SCHEMA, WEIGHTS, CARD, CURVES, *ModelFolder(self.staging).checksums}
+
+
+def _recorded(record: Path, defaults: Mapping[str, Any]) -> dict[str, Any] | None:
+    """An earlier run's description. A setting that is newer than the run counts as left at its default."""
+    try:
+        run: dict[str, Any] = json.loads(record.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return run | {"settings": json.loads(json.dumps(defaults)) | run["settings"]}

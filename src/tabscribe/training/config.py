@@ -17,6 +17,7 @@ class TrainConfig:
     schedule: Literal["decay", "constant"] = "decay"  # decay: a warm-up, then a straight line to zero
     timed_learning_rate: float | None = None  # under a time limit, decay from this rate instead
     warmup: float = 0.05  # as a share of the run
+    optimizer: Literal["adam", "muon"] = "adam"  # muon: for the inner matrices, with Adam for the rest
     beta2: float = 0.999  # of AdamW
     weight_decay: float = 0.0  # of matrices
     clip_norm: float | None = 1.0

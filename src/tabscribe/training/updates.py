@@ -12,6 +12,7 @@ from tabscribe.models.hardware import has_bfloat16
 from tabscribe.training import processes
 from tabscribe.training.batches import Batch
 from tabscribe.training.config import TrainConfig
+from tabscribe.training.muon import Muon, inner_matrices
 
 
 class Loss(NamedTuple):
@@ -48,13 +49,18 @@ class Updater:
         self.is_bfloat16 = config.precision == "auto" and has_bfloat16(device)
         self.is_graphed = config.cuda_graphs and device.type == "cuda" and processes.size() == 1
         self.rate = torch.tensor(config.learning_rate, device=device)  # a tensor, so that a graph sees it change
+        inner = dict.fromkeys(inner_matrices(model) if config.optimizer == "muon" else ())
         groups = [
-            {"params": [p for p in self.parameters if p.ndim > 1], "weight_decay": config.weight_decay},
+            {
+                "params": [p for p in self.parameters if p.ndim > 1 and p not in inner],
+                "weight_decay": config.weight_decay,
+            },
             {"params": [p for p in self.parameters if p.ndim <= 1], "weight_decay": 0.0},
         ]
-        self.optimizer = torch.optim.AdamW(
-            groups, lr=self.rate, betas=(0.9, config.beta2), fused=True, capturable=self.is_graphed
-        )
+        self.optimizers = [
+            torch.optim.AdamW(groups, lr=self.rate, betas=(0.9, config.beta2), fused=True, capturable=self.is_graphed),
+            Muon(inner, self.rate, config.weight_decay),
+        ]
         self._graphs = _Graphs(self._update, device) if self.is_graphed else None
 
     def __call__(self, batch: Batch, rate: float) -> Tensor:
@@ -71,19 +77,25 @@ class Updater:
             loss.backward()
             if self.config.clip_norm:
                 nn.utils.clip_grad_norm_(self.parameters, self.config.clip_norm, foreach=True)
-            self.optimizer.step()
-            self.optimizer.zero_grad()
+            for optimizer in self.optimizers:
+                optimizer.step()
+                optimizer.zero_grad()
         return loss.detach()
 
     def state(self) -> dict[str, Tensor]:
-        moments = self.optimizer.state_dict()["state"]
-        return {f"{index}.{name}": tensor for index, state in moments.items() for name, tensor in state.items()}
+        return {
+            f"{index}.{name}": tensor for index, state in enumerate(self._states()) for name, tensor in state.items()
+        }
 
     def restore(self, state: dict[str, Tensor]) -> None:
-        parameters = [parameter for group in self.optimizer.param_groups for parameter in group["params"]]
+        states = self._states()
         for key, tensor in state.items():
             index, name = key.split(".")
-            self.optimizer.state[parameters[int(index)]][name] = tensor.to(self.device, copy=True)
+            states[int(index)][name] = tensor.to(self.device, copy=True)
+
+    def _states(self) -> list[dict[str, Tensor]]:
+        """What the optimisers keep for each parameter. Checkpoints rely on this order."""
+        return [each.state[p] for each in self.optimizers for group in each.param_groups for p in group["params"]]
 
 
 class _Graphs:
