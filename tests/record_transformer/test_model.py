@@ -44,7 +44,7 @@ def test_steps_equal_one_pass_over_a_text_longer_than_the_positions():
     features, words = torch.randint(4, 30, (2, 9, 4)), torch.randint(4, 20, (2, 40))
     stepper = RecordStepper(model, features, None, beams=1)
     stepped = torch.cat([stepper.step(column) for column in words.split(1, dim=1)], dim=1)
-    torch.testing.assert_close(stepped, model(features, None, words).log_softmax(-1))
+    torch.testing.assert_close(stepped, model.output(model(features, None, words)).log_softmax(-1))
 
 
 def test_it_learns_to_read_any_table(shop_model):

@@ -242,7 +242,7 @@ def key_mask(is_cell: Tensor | None) -> Tensor | None:
     return None if is_cell is None else is_cell[:, None, None, :]
 
 
-def sinusoids(positions: Tensor, width: int) -> Tensor:
-    """Fixed codes for (n,) positions: (n, width)."""
-    angles = positions[:, None] * 10_000 ** -torch.linspace(0, 1, width // 2, device=positions.device)
+def sinusoids(positions: Tensor, width: int, span: int = 10_000) -> Tensor:
+    """Fixed codes for (n,) positions: (n, width). The slowest wave is `span` times as long as the fastest."""
+    angles = positions[:, None] * span ** -torch.linspace(0, 1, width // 2, device=positions.device)
     return torch.cat([angles.sin(), angles.cos()], dim=-1)

@@ -83,10 +83,10 @@ class RecordTransformer(nn.Module):
         return states
 
     def forward(self, features: Tensor, is_record: Tensor | None, previous: Tensor) -> Tensor:
-        """The logits of the word after each of `previous` (batch, time): (batch, time, words)."""
+        """The states from which `output` scores the word after each of `previous`: (batch, time, width)."""
         states = self.embed_words(previous, torch.arange(previous.shape[1], device=previous.device))
-        logits: Tensor = self.output(self.decoder(states, self.encode(features, is_record), is_record))
-        return logits
+        decoded: Tensor = self.decoder(states, self.encode(features, is_record), is_record)
+        return decoded
 
 
 class RecordStepper:

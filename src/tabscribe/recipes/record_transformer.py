@@ -26,6 +26,7 @@ from tabscribe.models.folder import BUNDLED, SCHEMA, ModelParts
 from tabscribe.models.record_transformer import NetworkConfig, RecordTransformer, unflatten_records
 from tabscribe.models.record_transformer_codec import Codec, Layout, lay_out, split_text
 from tabscribe.models.record_transformer_games import ABSENT, NAME_FIELDS, is_game
+from tabscribe.models.record_transformer_priming import prime
 from tabscribe.models.vocabulary import END, PAD, START
 from tabscribe.recipes.base import Job, Trained
 from tabscribe.settings import require_positive
@@ -34,6 +35,7 @@ from tabscribe.text import prose_texts
 from tabscribe.training import loop
 from tabscribe.training.batches import Batch, Dataset, Indices, Ragged
 from tabscribe.training.config import TrainConfig
+from tabscribe.training.losses import word_loss
 from tabscribe.training.updates import Loss
 
 _SCHEMA_EXAMPLES = 5000  # plenty to learn the fields from
@@ -61,6 +63,7 @@ class Settings:
     network: NetworkConfig = _NETWORK
     training: TrainConfig = _TRAINING
     search: SearchConfig = _SEARCH
+    primed: bool = False  # start from weights that sketch how to look a value up, where the paper's are random
     label_smoothing: float = 0.05
     vocabulary: int = 30_000  # at most, for features and for words
     valid_tables: int = 200  # at most this many are written at each validation
@@ -69,6 +72,10 @@ class Settings:
         require_positive(self, "vocabulary", "valid_tables")
         if not 0 <= self.label_smoothing < 1:
             raise SettingsError(f"label_smoothing is {self.label_smoothing}, but must be at least 0 and below 1.")
+        if self.primed and not self.network.record_embedding:
+            raise SettingsError(
+                "primed=true builds on the record embedding. With record_embedding=false, set it false."
+            )
 
 
 def fit(job: Job[Settings]) -> Trained:
@@ -85,6 +92,8 @@ def fit(job: Job[Settings]) -> Trained:
         codec = Codec.learn(layout, ((r, split_text(t, r)) for r, texts in pairs for t in texts), settings.vocabulary)
         model = RecordTransformer(settings.network, len(codec.features), len(codec.words))
     corpus = _Corpus(_pairs(job.examples, codec.layout, schema), codec, model, settings)
+    if settings.primed and not job.base:
+        prime(model, codec, corpus.tables())
     objectives = [corpus.selection_loss] * model.config.selection + [corpus.generation_loss]
     with attention_for_any_length():
         history = loop.train(
@@ -159,6 +168,10 @@ class _Corpus:
                 self.labels.append(selection_labels(text, records) if model.config.selection and records else [0])
         self.mean_length = float(np.mean(self.words.lengths())) - 1
 
+    def tables(self) -> Iterator[torch.Tensor]:
+        """Each example's feature ids: (records, 4)."""
+        return (self.features.padded(index).view(-1, 4) for index in np.arange(len(self.features))[:, None])
+
     def collate(self, indices: Indices) -> Batch:
         multiple = _SHAPES if self.model.words.weight.is_cuda else 1
         features = self.features.padded(indices, 4 * multiple if self.is_padded else 1)
@@ -179,12 +192,6 @@ class _Corpus:
     def generation_loss(self, batch: Batch) -> Loss:
         """A batch holds texts of like length. Its own count of words as the divisor would favour short texts."""
         words = batch["words"]
-        logits = self.model(*unflatten_records(batch["features"], self.is_padded), words[:, :-1])
-        total = F.cross_entropy(
-            logits.flatten(0, 1),
-            words[:, 1:].flatten(),
-            ignore_index=PAD,
-            reduction="sum",
-            label_smoothing=self.smoothing,
-        )
+        states = self.model(*unflatten_records(batch["features"], self.is_padded), words[:, :-1])
+        total = word_loss(self.model.output, states.flatten(0, 1), words[:, 1:].flatten(), self.smoothing)
         return Loss(total, total.new_full((), len(words) * self.mean_length))

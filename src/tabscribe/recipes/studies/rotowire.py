@@ -56,11 +56,17 @@ _SMALL = {
     "decoder_layers": 2,
     "attention_dropout": 0.0,  # on a processor, it would rule out the fused attention
     "vocabulary": 4000,  # the output layer is the largest cost at this width
-    "epochs": 6,
-    "learning_rate": 1e-3,
+    "primed": True,
+    "epochs": 12,
+    "optimizer": "muon",
+    "learning_rate": 3e-3,
+    "warmup": 0.02,
+    "beta2": 0.98,
+    "weight_decay": 0.03,
     "schedule": "decay",
     "validations": 1,
 }
+_SMALL_SLOWDOWN = 3  # of the rate in fine-tuning. Going back to its peak would undo what the decay gained
 
 Scores = dict[str, dict[str, float]]  # by split, then by column
 
@@ -182,7 +188,9 @@ class Experiment:
         """The user's settings come down from DATA-TRANS, and all three fine-tunings take the same share of its run."""
         first = self.data_trans.folder
         assert base.folder and first
-        settings = {**augment.fine_tuning_settings(first), "validations": 1}
+        settings: dict[str, float] = {**augment.fine_tuning_settings(first), "validations": 1}
+        if self.study.small:
+            settings["learning_rate"] = first.training["settings"]["training.learning_rate"] / _SMALL_SLOWDOWN
         return replace(self.study, settings={}).model(
             f"{name}-{self.seed}", examples, base=base.folder.path, valid=self.games["valid"], settings=settings
         )
