@@ -8,7 +8,7 @@ from tabscribe.errors import DataError
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.record_transformer_codec import MAX_RECORDS, join_words, lay_out, split_text
 from tabscribe.models.record_transformer_games import game_records
-from tabscribe.recipes.record_transformer import selection_labels
+from tabscribe.recipes.record_transformer_lessons import selection_labels
 from tabscribe.table import Record, Table
 
 

@@ -122,7 +122,7 @@ class _Graphs:
                 self.captured[shape] = graph, inputs, self.update(inputs)
         graph, inputs, loss = self.captured[shape]
         for name, tensor in batch.items():
-            inputs[name].copy_(tensor, non_blocking=True)
+            inputs[name].copy_(tensor.pin_memory(), non_blocking=True)  # unpinned, it would wait for the last step
         graph.replay()
         return loss.clone()
 
