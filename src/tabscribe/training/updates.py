@@ -61,13 +61,13 @@ class Updater:
             torch.optim.AdamW(groups, lr=self.rate, betas=(0.9, config.beta2), fused=True, capturable=self.is_graphed),
             Muon(inner, self.rate, config.weight_decay),
         ]
-        self._graphs = _Graphs(self._update, device) if self.is_graphed else None
+        self._graphs = _Graphs(device) if self.is_graphed else None
 
     def __call__(self, batch: Batch, rate: float) -> Tensor:
         """Learn from a batch. Returns the last objective's mean loss, without waiting for the device."""
         self.rate.fill_(rate)
         if self._graphs:
-            return self._graphs(batch)
+            return self._graphs(self._update, batch)
         return self._update({name: tensor.to(self.device, non_blocking=True) for name, tensor in batch.items()})
 
     def _update(self, batch: Batch) -> Tensor:
@@ -103,32 +103,33 @@ class _Graphs:
 
     EAGER_RUNS = 2  # of each shape before its capture: the optimiser and the libraries allocate on first use
 
-    def __init__(self, update: Callable[[Batch], Tensor], device: torch.device) -> None:
-        self.update, self.device = update, device
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
         self.stream = torch.cuda.Stream(device)
         self.pool = torch.cuda.graph_pool_handle()
         self.runs: Counter[tuple[torch.Size, ...]] = Counter()
         self.captured: dict[tuple[torch.Size, ...], tuple[torch.cuda.CUDAGraph, Batch, Tensor]] = {}
 
-    def __call__(self, batch: Batch) -> Tensor:
+    def __call__(self, update: Callable[[Batch], Tensor], batch: Batch) -> Tensor:
+        """`update` is not kept: in a reference cycle, the graphs could be freed during a later run's capture."""
         shape = tuple(tensor.shape for tensor in batch.values())
         self.runs[shape] += 1
         if shape not in self.captured:
             inputs = {name: tensor.to(self.device, copy=True) for name, tensor in batch.items()}
             if self.runs[shape] <= self.EAGER_RUNS:
-                return self._run_eagerly(inputs)
+                return self._run_eagerly(update, inputs)
             graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(graph, self.pool, self.stream):
-                self.captured[shape] = graph, inputs, self.update(inputs)
+                self.captured[shape] = graph, inputs, update(inputs)
         graph, inputs, loss = self.captured[shape]
         for name, tensor in batch.items():
             inputs[name].copy_(tensor.pin_memory(), non_blocking=True)  # unpinned, it would wait for the last step
         graph.replay()
         return loss.clone()
 
-    def _run_eagerly(self, batch: Batch) -> Tensor:
+    def _run_eagerly(self, update: Callable[[Batch], Tensor], batch: Batch) -> Tensor:
         self.stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self.stream):
-            loss = self.update(batch)
+            loss = update(batch)
         torch.cuda.synchronize()
         return loss
