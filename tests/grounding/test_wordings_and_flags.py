@@ -14,7 +14,9 @@ CHECKER = Checker(
             "near": FieldSpec(kind="name", values=("Raja Indian Cuisine",)),
             "food": FieldSpec(kind="category", required=True, values=("Indian", "Thai")),
             "area": FieldSpec(kind="category", values=("riverside",)),
-            "price": FieldSpec(kind="category", values=("high", "cheap", "£20-25"), wordings={"cheap": ("low cost",)}),
+            "price": FieldSpec(
+                kind="category", values=("high", "cheap", "£20-25"), wordings={"cheap": ("low cost", "low priced")}
+            ),
             "customer rating": FieldSpec(kind="category", values=("high", "low", "3 out of 5")),
             "familyFriendly": FieldSpec(kind="flag", values=("yes", "no"), wordings={"yes": ("kid friendly",)}),
         },
@@ -43,6 +45,14 @@ TABLE = Table.of(CELLS | {"familyFriendly": "no"})
 )
 def test_values_and_wordings(text, expected, faults):
     assert faults(CHECKER, text, TABLE) == expected
+
+
+@pytest.mark.parametrize("phrase", ["low prices", "low price", "low pricing", "low-priced"])
+def test_a_wording_holds_in_any_form_of_its_fields_name(phrase, faults):
+    text = f"Think {phrase} and a high rating."
+    assert faults(CHECKER, text, TABLE) == []
+    assert faults(CHECKER, text, Table.of({"price": "£20-25", "customer rating": "high"})) == [(phrase, "£20-25")]
+    assert [span.field for span in CHECKER.check(text, TABLE).spans] == ["price", "customer rating"]
 
 
 def test_a_number_under_another_fields_header_is_contradicted(faults):

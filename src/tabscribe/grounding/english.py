@@ -59,10 +59,18 @@ UNITS = {spelling: frozenset(line.split()[:1]) for line in _UNIT_SPELLINGS for s
 UNITS |= dict.fromkeys(("pound", "pounds"), frozenset({"£", "lb"}))
 
 
+_ENDINGS = ("ing", "ies", "ed", "es", "s", "e", "y")
+
+
 @lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     """Enough of a word to make "prices", "priced" and "price" equal, or "rated" and "rating"."""
-    for ending in ("ing", "ies", "ed", "es", "s", "e", "y"):
+    for ending in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             return word.removesuffix(ending)
     return word
+
+
+def inflections(word: str) -> list[str]:
+    """The word's stem with every ending. Most are no words, and so are never met."""
+    return [stem(word) + ending for ending in ("", "ings", *_ENDINGS)]

@@ -9,11 +9,13 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tabscribe.grounding.cast import Actor
-from tabscribe.grounding.cells import header_words, is_bare_number, list_items, remembering
+from tabscribe.grounding.cells import cue_stems, header_words, is_bare_number, list_items, remembering
 from tabscribe.grounding.english import (
     ARTICLES,
     AVAILABLE,
     FUNCTION_WORDS,
+    inflections,
+    stem,
 )
 from tabscribe.grounding.lexicon import Lexicon
 from tabscribe.grounding.naming import Naming
@@ -73,9 +75,9 @@ class PhraseFinder:
             for phrase in (value, *self._schema.names.of(value)):
                 self._known.add(words_of(phrase), Meaning(name, value, "value" if phrase == value else "alias"))
         for value, phrases in spec.wordings.items():
-            for phrase in phrases:
-                if parse_flag(phrase) is None:
-                    self._known.add(words_of(phrase), Meaning(name, value, "wording"))
+            given = (words_of(phrase) for phrase in phrases if parse_flag(phrase) is None)
+            for words in dict.fromkeys(form for wording in given for form in _forms(wording, name, spec)):
+                self._known.add(words, Meaning(name, value, "wording"))
         if spec.kind == "flag":
             self._known.add(_flag_phrase(name), Meaning(name, "yes", "wording"))
 
@@ -152,6 +154,20 @@ class PhraseFinder:
         if cell and cell.field in self._name_fields and not cell.entity and passage.typed(first, last) == cell.value:
             return first - last - len(passage.words), _OWN
         return first - last, _OWN if cell else _KNOWN
+
+
+def _forms(wording: Words, header: str, spec: FieldSpec) -> list[Words]:
+    """A wording that ends by naming its field does so in any form: "low priced" also gives "low prices".
+
+    One that begins with a value needs no more: "high rating" is the value itself, beside its field's name.
+    """
+    if (
+        len(wording) < 2
+        or stem(wording[-1]) not in cue_stems(header, spec)
+        or wording[:-1] in map(words_of, spec.values)
+    ):
+        return [wording]
+    return [wording, *((*wording[:-1], word) for word in inflections(wording[-1]))]
 
 
 def _flag_phrase(header: str) -> Words:
