@@ -47,8 +47,8 @@ def measure(n_rows: int, folder: Path) -> Iterator[tuple[str, float]]:
     (folder / "texts.txt").write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
     aligner, results = Aligner(writer.schema), []
     yield "Reading", seconds(lambda: list(tabscribe.read(path, reading)))
-    yield "Aligning", seconds(lambda: list(map(aligner.align, texts, tables)))
-    yield "Checking", seconds(lambda: results.extend(map(writer.check, examples, texts)))
+    yield "Aligning", seconds(lambda: list(map(aligner.align, texts, tables, strict=True)))
+    yield "Checking", seconds(lambda: results.extend(map(writer.check, examples, texts, strict=True)))
     yield "Rendering as HTML", seconds(lambda: "".join(html.page((("", result) for result in results), "rows")))
     yield "Rendering as JSONL", seconds(lambda: [json.dumps(result.to_dict()) for result in results])
     yield "Evaluating", seconds(lambda: tabscribe.evaluate(examples, texts))

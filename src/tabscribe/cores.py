@@ -3,10 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 LIMIT = "OMP_NUM_THREADS"  # as PyTorch and NumPy take it, and as Ray sets it for its workers
 
@@ -14,10 +10,10 @@ LIMIT = "OMP_NUM_THREADS"  # as PyTorch and NumPy take it, and as Ray sets it fo
 def count() -> int:
     if (limit := os.environ.get(LIMIT, "")).isdecimal() and int(limit):
         return int(limit)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def side_by_side(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
+def side_by_side[T, R](work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
     """For work that spends most of its time outside Python."""
     if (threads := min(count(), len(tasks))) < 2:
         return list(map(work, tasks))

@@ -16,7 +16,7 @@ class Result:
     spans: tuple[Span, ...] = ()
     findings: tuple[Finding, ...] = ()
     table: Table = field(default=Table(()), repr=False, compare=False)  # the cells that spans and findings name
-    variants: tuple["Result", ...] = ()  # further texts for the same table, when several were asked for
+    variants: tuple[Result, ...] = ()  # further texts for the same table, when several were asked for
 
     def __str__(self) -> str:
         return self.text

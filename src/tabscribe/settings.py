@@ -5,11 +5,9 @@ import math
 import types
 import typing
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from tabscribe.errors import SettingsError
-
-S = TypeVar("S")
 
 
 def flatten(settings: Any) -> dict[str, Any]:
@@ -17,7 +15,7 @@ def flatten(settings: Any) -> dict[str, Any]:
     return dict(_leaves(dataclasses.asdict(settings)))
 
 
-def override(settings: S, changes: Mapping[str, Any]) -> S:
+def override[S](settings: S, changes: Mapping[str, Any]) -> S:
     """Return a copy with the changes made.
 
     A key is a dotted name (`training.epochs`), or only its end (`epochs`) where that is unique. A value may be text,
@@ -81,6 +79,6 @@ def _convert(value: Any, hint: Any, name: str) -> Any:
         converted = _FLAGS[str(value).lower()] if hint is bool else hint(str(value))
         if hint is float and not math.isfinite(converted):
             raise ValueError(value)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise SettingsError(f"{name} is {value!r}, but must be {_DESCRIPTIONS[hint]}.") from None
     return converted

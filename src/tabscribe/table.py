@@ -24,7 +24,7 @@ class Table:
     records: tuple[Record, ...]
 
     @classmethod
-    def of(cls, cells: Mapping[str, str]) -> "Table":
+    def of(cls, cells: Mapping[str, str]) -> Table:
         """Make a table of one row from cells that are already text."""
         return cls(tuple(Record("", field, value) for field, value in cells.items() if value))
 

@@ -40,7 +40,7 @@ class Writer:
         self._models: dict[ModelFolder, _Model] = {}
 
     @classmethod
-    def load(cls, model: str | PathLike[str] | None = None, *, device: str = "auto") -> "Writer":
+    def load(cls, model: str | PathLike[str] | None = None, *, device: str = "auto") -> Writer:
         """Open a model folder or a bundled model. With none, each table gets the bundled model that fits it."""
         writer = cls(None if model is None else folders.find(model), device)
         if writer.folder:
@@ -111,10 +111,10 @@ class Writer:
     def _plain_checker(self) -> Checker:
         return Checker(Schema())
 
-    def _model(self, folder: ModelFolder) -> "_Model":
+    def _model(self, folder: ModelFolder) -> _Model:
         return self._models.get(folder) or self._models.setdefault(folder, _Model(folder, self.device))
 
-    def _fit(self, example: Example) -> "tuple[_Model, Table] | str":
+    def _fit(self, example: Example) -> tuple[_Model, Table] | str:
         """The model for a table and the table as that model takes it, or the reason why there is none."""
         if example.problem:
             return example.problem

@@ -29,7 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     started = time.monotonic()
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
-        prog="tabscribe", description="Write true, traceable text from tables, and check any text against its table."
+        prog="tabscribe",
+        description="Write true, traceable text from tables, and check any text against its table.",
+        suggest_on_error=True,
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -132,7 +132,7 @@ def _is_empty(shard: Path) -> bool:
         return shard.suffix != ".parquet"
     try:
         return shard.suffix == ".parquet" and not pyarrow.parquet.read_metadata(shard).num_rows
-    except (pyarrow.ArrowException, OSError):
+    except pyarrow.ArrowException, OSError:
         return False  # the reader says what is wrong with it
 
 

@@ -76,7 +76,7 @@ class Speech:
             np.array([self._kinds[p] for p in alike]),
         )
 
-    def begin(self) -> "Prefix":
+    def begin(self) -> Prefix:
         return Prefix(self, (), [])
 
     def read(self, symbols: Sequence[int]) -> tuple[Run, ...]:
@@ -121,7 +121,7 @@ class Prefix:
         self.runs = runs  # its best reading as whole phrases; None in the middle of one
         self._readings = readings
 
-    def then(self, symbol: int) -> "Prefix":
+    def then(self, symbol: int) -> Prefix:
         readings = [
             Reading(before, run._replace(stop=run.stop + 1))
             for before, run in self._readings

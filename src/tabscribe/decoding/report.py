@@ -8,7 +8,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,9 +23,6 @@ from tabscribe.models.report import Habits
 from tabscribe.models.report_codec import CUE, Brief, Entry, kind_of, wording_key
 from tabscribe.models.report_guards import Guards
 from tabscribe.models.vocabulary import PAD, START, Vocabulary
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _SENTENCES_AT_ONCE = 64
 _LONGEST_REPEAT = 3  # symbols, within a sentence
@@ -142,7 +139,7 @@ def _size(brief: Brief) -> tuple[str, int]:
     return kind_of(brief), sum(entry.use == "say" for entry in brief)
 
 
-def _in_batches(
+def _in_batches[T, R](
     work: Callable[[list[T]], list[R]], sentences: Sequence[T], size: Callable[[T], tuple[str, int]]
 ) -> list[R]:
     """A batch has sentences on one kind of row and of like length, so that it ends all at once."""

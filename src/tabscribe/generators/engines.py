@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from tabscribe.models.passes import Network
 
 
-def load_passes(folder: ModelFolder, device: str, restore: Callable[[ModelFolder], "Network"]) -> Passes:
+def load_passes(folder: ModelFolder, device: str, restore: Callable[[ModelFolder], Network]) -> Passes:
     if runs_on_graphs(folder, device):
         return Graphs(folder)
     from tabscribe.models.hardware import choose_device

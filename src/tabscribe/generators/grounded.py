@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -71,7 +71,6 @@ class Slot(NamedTuple):
 
 
 Plan = tuple[Slot, ...]
-T = TypeVar("T")
 
 
 class GroundedGenerator(Generator):
@@ -219,13 +218,13 @@ def _array(plans: Sequence[Plan], part: int) -> Array:
     return np.array([[slot[part] for slot in plan + (padding,) * (width - len(plan))] for plan in plans], np.int64)
 
 
-def _batches(tables: Sequence[T], beams: int) -> list[Sequence[T]]:
+def _batches[T](tables: Sequence[T], beams: int) -> list[Sequence[T]]:
     share = max(_FEWEST_A_CORE, math.ceil(len(tables) / cores.count()))
     size = max(1, min(_BEAMS_AT_ONCE // beams, share))
     return [tables[start : start + size] for start in range(0, len(tables), size)]
 
 
-def restore_network(folder: ModelFolder) -> "GroundedNetwork":
+def restore_network(folder: ModelFolder) -> GroundedNetwork:
     from tabscribe.models.grounded import GroundedNetwork
 
     sizes = (len(Vocabulary(folder.config[name])) for name in ("features", "words"))

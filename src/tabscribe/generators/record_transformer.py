@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import batched
 
 import numpy as np
 import torch
@@ -78,8 +79,7 @@ class RecordGenerator(Generator):
         return scored
 
     def _batches(self, tables: Sequence[Table]) -> Iterator[tuple[list[list[Record]], Tensor, Tensor | None]]:
-        for start in range(0, len(tables), self.batch_size):
-            batch = tables[start : start + self.batch_size]
+        for batch in batched(tables, self.batch_size, strict=False):
             records = [lay_out(table, self.codec.layout, self.checker.schema) for table in batch]
             rows = [self.codec.feature_ids(table) for table in records]
             ids = np.full((len(rows), max(map(len, rows))), PAD)

@@ -178,7 +178,7 @@ def _seeds(table: Table, n: int) -> range:
     return range(first, first + n)
 
 
-def restore_network(folder: ModelFolder) -> "ReportNetwork":
+def restore_network(folder: ModelFolder) -> ReportNetwork:
     from tabscribe.models.grounded import GroundedNetwork
     from tabscribe.models.report_network import ReportNetwork, SelectionHead
 

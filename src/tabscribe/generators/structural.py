@@ -4,6 +4,7 @@ import dataclasses
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import batched
 from typing import Any
 
 import torch
@@ -49,7 +50,7 @@ class Blueprint:
         }
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Blueprint":
+    def from_dict(cls, data: Mapping[str, Any]) -> Blueprint:
         return cls(
             config=override(StructuralConfig(), data["config"]),
             limits=override(InputLimits(), data["limits"]),
@@ -87,8 +88,7 @@ class StructuralGenerator(Generator):
     def drafts(self, tables: Sequence[Table], beam_size: int | None = None) -> Iterator[Result]:
         """Unchecked results, whose spans are the copied words. An empty table has an empty text."""
         search = replace(self.blueprint.search, beam_size=beam_size or self.blueprint.search.beam_size)
-        for start in range(0, len(tables), self.batch_size):
-            batch = tables[start : start + self.batch_size]
+        for batch in batched(tables, self.batch_size, strict=False):
             cells = [self.cells(table) for table in batch]
             texts = iter(self._search([*filter(None, cells)], search) if any(cells) else ())
             for table, own in zip(batch, cells, strict=True):

@@ -3,14 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import TypeVar
 
 from tabscribe.grounding.english import FUNCTION_WORDS, stem
 from tabscribe.grounding.passage import Words, words_of
 from tabscribe.grounding.specs import FieldSpec
 from tabscribe.table import Record
-
-T = TypeVar("T")
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ITEM_BREAK = re.compile(r"[;|\n]|,(?!\d{3}\b)| / ")
@@ -37,7 +34,7 @@ def _cue_stems(header: str, cues: tuple[str, ...]) -> frozenset[str]:
     return frozenset(map(stem, (*own, *(word for cue in cues for word in words_of(cue)))))
 
 
-def remembering(facts: Callable[[Record], Iterable[T]]) -> Callable[[Record], tuple[T, ...]]:
+def remembering[T](facts: Callable[[Record], Iterable[T]]) -> Callable[[Record], tuple[T, ...]]:
     """Keep what is worked out about short cells, which come again and again."""
     cached = lru_cache(maxsize=8192)(lambda cell: tuple(facts(cell)))
     return lambda cell: cached(cell) if len(cell.value) < _MAX_REMEMBERED else tuple(facts(cell))

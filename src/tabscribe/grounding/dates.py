@@ -44,12 +44,12 @@ class Day(NamedTuple):
     day: int | None = None
     weekday: int | None = None
 
-    def wordings(self) -> set["Day"]:
+    def wordings(self) -> set[Day]:
         """The ways to state this date, whole or in part."""
         year, month, day, weekday = self
         return {Day(year, month, day), Day(year, month), Day(None, month, day), Day(None, month), Day(weekday=weekday)}
 
-    def shares(self, known: "Day") -> int:
+    def shares(self, known: Day) -> int:
         return sum(part is not None and part == other for part, other in zip(self, known, strict=True))
 
 

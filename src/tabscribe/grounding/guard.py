@@ -60,7 +60,7 @@ class Guard:
         signs = _signs(table, schema)
         return [word for word, own in self.implications.items() if sum(own[sign] for sign in signs & own.keys()) > 0]
 
-    def within(self, words: Set[str], any_header: bool) -> "Guard":
+    def within(self, words: Set[str], any_header: bool) -> Guard:
         """A guard that allows no others than these."""
         return Guard(
             free=[word for word in self.free if word in words],

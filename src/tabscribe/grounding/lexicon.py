@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import Generic, TypeVar
 
 from tabscribe.grounding.passage import Words
-
-T = TypeVar("T")
 
 _MAX_MEANINGS = 32  # a value that thousands of rows share must not cost thousands of steps at each mention
 
 
-class Lexicon(Generic[T]):
+class Lexicon[T]:
     """Phrases, each with what it may mean."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ _MAX_HEADLINE = 20  # words
 
 def unknown_names(passage: Passage, table: Table, outsiders: set[int]) -> list[Run]:
     """The runs of capitalised words that no mention covers. `outsiders` are the words of names known from elsewhere."""
-    cased = compress(count(), map(str.__ne__, passage.typed_words, passage.words))
+    cased = compress(count(), map(str.__ne__, passage.typed_words, passage.words, strict=True))
     runs: list[Run] = []
     for index in sorted({*cased, *outsiders}) if outsiders else cased:
         if passage.taken[index] or not (index in outsiders or _may_be_name(passage, index)):

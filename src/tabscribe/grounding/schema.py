@@ -67,7 +67,7 @@ class Schema:
         return {"format": FORMAT, **to_data(self)}
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any], origin: str) -> "Schema":
+    def from_dict(cls, data: Mapping[str, Any], origin: str) -> Schema:
         """Read and check a schema. `origin` names its file in messages."""
         if not isinstance(data, Mapping):
             raise DataError(f'{origin}: a schema is a JSON object, such as {{"format": {FORMAT}, "fields": {{}}}}.')
@@ -81,7 +81,7 @@ class Schema:
         return schema
 
     @classmethod
-    def load(cls, path: str | Path) -> "Schema":
+    def load(cls, path: str | Path) -> Schema:
         try:
             data = json.loads(Path(path).read_bytes())
         except OSError as error:

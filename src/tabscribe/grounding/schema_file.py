@@ -77,5 +77,5 @@ def _hints(kind: type) -> dict[str, Any]:
     return get_type_hints(kind)
 
 
-def _default(part: "dataclasses.Field[Any]") -> Any:
+def _default(part: dataclasses.Field[Any]) -> Any:
     return part.default if part.default_factory is dataclasses.MISSING else part.default_factory()

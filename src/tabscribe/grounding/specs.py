@@ -55,7 +55,7 @@ class Condition:
     filled: bool | None = None
     highest: Among | None = None  # no other row has more
     all_named: Among | None = None  # the text has named every row by now
-    where: tuple["Condition", ...] = ()  # the rows that `highest` and `all_named` take in
+    where: tuple[Condition, ...] = ()  # the rows that `highest` and `all_named` take in
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ _INPUTS = {  # the fewest and the most fields that each operation takes
 
 
 class Validator:
-    def __init__(self, schema: "Schema", origin: str) -> None:
+    def __init__(self, schema: Schema, origin: str) -> None:
         self._schema, self._origin = schema, origin
 
     def run(self) -> None:

@@ -40,7 +40,7 @@ class Names:
     teams: frozenset[str]  # cities too
 
     @classmethod
-    def of(cls, tables: Iterable[Table]) -> "Names":
+    def of(cls, tables: Iterable[Table]) -> Names:
         players, teams = set(), set()
         for table in tables:
             for record in table:

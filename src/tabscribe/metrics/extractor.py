@@ -4,6 +4,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched
 from os import PathLike
 
 import torch
@@ -30,7 +31,7 @@ class Extractor:
     checksum: int = 0  # of the stored weights: scores are comparable only when it is the same
 
     @classmethod
-    def load(cls, model: str | PathLike[str] | None = None, device: str = "auto") -> "Extractor":
+    def load(cls, model: str | PathLike[str] | None = None, device: str = "auto") -> Extractor:
         """Load the bundled extractor, or a folder made by `tabscribe train --recipe extractor`."""
         folder = find(model or BUNDLED / ARCHITECTURE)
         if folder.architecture != ARCHITECTURE:
@@ -79,9 +80,8 @@ class Extractor:
                 labels.append(NONE)
         device = next(self.ensemble.parameters()).device
         for length, pairs in by_length.items():
-            size = _BATCH_TOKENS // length
-            for start in range(0, len(pairs), size):
-                places, rows, spans = zip(*pairs[start : start + size], strict=True)
+            for batch in batched(pairs, _BATCH_TOKENS // length, strict=False):
+                places, rows, spans = zip(*batch, strict=True)
                 votes = self.ensemble.vote(torch.tensor(rows, device=device), torch.tensor(spans, device=device))
                 for place, label in zip(places, votes.tolist(), strict=True):
                     labels[place] = self.labels[label]

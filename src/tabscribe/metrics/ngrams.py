@@ -22,7 +22,7 @@ class Bag(NamedTuple):
     start: Integers  # of its first occurrence, among the tokens of all sentences
     n_sentences: int
 
-    def select(self, entries: NDArray[Any]) -> "Bag":
+    def select(self, entries: NDArray[Any]) -> Bag:
         columns = self.sentence, self.ngram, self.occurrences, self.start
         sentence, ngram, occurrences, start = (column[entries] for column in columns)
         return Bag(sentence, ngram, occurrences, start, self.n_sentences)

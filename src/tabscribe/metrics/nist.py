@@ -40,4 +40,4 @@ class Nist:
         information, sizes = rest[:_ORDERS], rest[_ORDERS:]
         relative_length = ratio(sizes[0], reference_tokens * examples / references)
         penalty = math.exp(_BETA * math.log(min(1, relative_length)) ** 2) if relative_length else 0
-        return {"nist": penalty * sum(map(ratio, information, sizes))}
+        return {"nist": penalty * sum(map(ratio, information, sizes, strict=True))}

@@ -28,5 +28,5 @@ def _f_score(tokens: Tokens, group: Sequence[Tokens]) -> float:
     """Precision and recall are each the best of any reference, so they may come from different ones."""
     common = [LCSseq.similarity(tokens, reference) for reference in group]
     precision = ratio(max(common), len(tokens))
-    recall = max(map(ratio, common, map(len, group)))
+    recall = max(map(ratio, common, map(len, group), strict=True))
     return ratio((1 + _BETA**2) * precision * recall, recall + _BETA**2 * precision)

@@ -14,7 +14,7 @@ class Tokenizer(NamedTuple):
     signature: str
     split: Callable[[str], list[str]]
 
-    def then(self, other: "Tokenizer") -> "Tokenizer":
+    def then(self, other: Tokenizer) -> Tokenizer:
         """Split as `other` would split a file of this one's tokens."""
         return Tokenizer(
             f"{other.signature}|after-{self.signature.partition('|')[0]}",

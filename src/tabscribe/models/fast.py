@@ -8,15 +8,10 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
-
-M = TypeVar("M", bound=nn.Module)
-T = TypeVar("T")
-R = TypeVar("R")
 
 _FEWEST_A_CORE = 4  # tables, to repay its own reading of the weights
 _LARGE = 1_000_000  # parameters. A smaller model would not win back the time that loading the kernels takes
@@ -35,7 +30,7 @@ class _PackedLinear(nn.Module):
         return outputs
 
 
-def for_writing(model: M, device: torch.device) -> M:
+def for_writing[M: nn.Module](model: M, device: torch.device) -> M:
     """Convert a model in place. It can no longer be trained or saved."""
     model = model.to(device).eval().requires_grad_(False)
     if device.type == "cuda":
@@ -52,7 +47,7 @@ def takes_kernels(model: nn.Module, device: torch.device) -> bool:
     return device.type == "cpu" and sum(parameter.numel() for parameter in model.parameters()) >= _LARGE
 
 
-def for_long_texts(model: M, device: torch.device) -> M:
+def for_long_texts[M: nn.Module](model: M, device: torch.device) -> M:
     """As `for_writing`, but a large model on a processor gets int8 weights and bfloat16 keys and values."""
     if takes_kernels(model, device):
         from tabscribe.models.int8 import to_int8  # imports Numba
@@ -61,7 +56,9 @@ def for_long_texts(model: M, device: torch.device) -> M:
     return for_writing(model, device)
 
 
-def in_shares(work: Callable[[Sequence[T]], list[R]], tables: Sequence[T], most: int, device: torch.device) -> list[R]:
+def in_shares[T, R](
+    work: Callable[[Sequence[T]], list[R]], tables: Sequence[T], most: int, device: torch.device
+) -> list[R]:
     """Do `work` on batches of at most `most` tables.
 
     Where there are enough, each core takes whole batches. Cores that share one wait for each other, and for Python.

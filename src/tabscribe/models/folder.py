@@ -29,12 +29,12 @@ class ModelParts:
 
     architecture: str  # the module of `generators` that writes with it
     config: Mapping[str, Any]  # JSON for that module: sizes, vocabularies, search settings
-    weights: Mapping[str, "Tensor"] = field(default_factory=dict)
+    weights: Mapping[str, Tensor] = field(default_factory=dict)
     schema: Schema = field(default_factory=Schema)
     files: Mapping[str, bytes] = field(default_factory=dict)  # further files by name, such as a tokeniser
 
 
-def save(parts: ModelParts, path: Path, training: Mapping[str, Any] | None = None) -> "ModelFolder":
+def save(parts: ModelParts, path: Path, training: Mapping[str, Any] | None = None) -> ModelFolder:
     """Write a folder. `training` records how the model was made."""
     from safetensors.torch import save as serialize
 
@@ -95,7 +95,7 @@ class ModelFolder:
                 raise ValueError("its checksum is wrong")
         return data
 
-    def weights(self) -> dict[str, "Tensor"]:
+    def weights(self) -> dict[str, Tensor]:
         from safetensors.torch import load
 
         return load(self.read(WEIGHTS))

@@ -7,7 +7,6 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from typing import TypeVar
 
 import numba
 import numpy as np
@@ -19,13 +18,11 @@ from tabscribe.models.kernels import MULTIPLE, Floats, linear
 from tabscribe.models.layers import Attention, BeamCache, Decoder, DecoderLayer, Residual, key_mask
 from tabscribe.models.pretrained import T5
 
-T = TypeVar("T")
-
 _one_at_a_time = threading.Lock()  # where Numba finds no OpenMP, its own pool of threads cannot be shared
 _this_thread = threading.local()
 
 
-def _run(kernel: Callable[..., T], *arguments: object) -> T:
+def _run[T](kernel: Callable[..., T], *arguments: object) -> T:
     """Call a kernel on as many threads as PyTorch is set to use."""
     threads = torch.get_num_threads()
     if getattr(_this_thread, "threads", None) != threads:

@@ -40,7 +40,7 @@ class Grammar:
     pairs: Sequence[Sequence[str]]  # of roles that examples have side by side, narrow or broad
 
     @classmethod
-    def learn(cls, texts: Sequence[Sequence[Phrase]]) -> "Grammar":
+    def learn(cls, texts: Sequence[Sequence[Phrase]]) -> Grammar:
         uses = Counter(_name(phrase) for text in texts for phrase in text)
         common = [name for name, n in uses.items() if n >= (_COMMON_FIELD if name.startswith("<") else _COMMON_WORD)]
         roles = cls(common=common, pairs=()).role

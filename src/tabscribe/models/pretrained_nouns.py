@@ -23,7 +23,7 @@ class Nouns:
     modifiers: Sequence[str]  # the words that may not
 
     @classmethod
-    def learn(cls, texts: Sequence[Sequence[Run]], required: Set[str]) -> "Nouns":
+    def learn(cls, texts: Sequence[Sequence[Run]], required: Set[str]) -> Nouns:
         phrases = [text[start + 1 : end] for text in texts for start, end in _phrases(text)]
         everywhere = Counter(_field(run) for text in texts for run in text)
         inside = Counter(_field(run) for phrase in phrases for run in phrase)

@@ -79,7 +79,7 @@ class Codec:
     words: Vocabulary
 
     @classmethod
-    def learn(cls, layout: Layout, pairs: Iterable[tuple[Sequence[Record], Sequence[str]]], max_size: int) -> "Codec":
+    def learn(cls, layout: Layout, pairs: Iterable[tuple[Sequence[Record], Sequence[str]]], max_size: int) -> Codec:
         """Number the commonest features and words of these records and split texts."""
         features: Counter[str] = Counter()
         words: Counter[str] = Counter()
@@ -89,7 +89,7 @@ class Codec:
         return cls(layout, *(Vocabulary.from_counts(counts, max_size=max_size) for counts in (features, words)))
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Codec":
+    def from_dict(cls, data: Mapping[str, Any]) -> Codec:
         return cls(data["layout"], Vocabulary(data["features"]), Vocabulary(data["words"]))
 
     def to_dict(self) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,8 +25,6 @@ _NEARLY_ALWAYS = 0.95  # of a word's sentences have a trait that it needs; the a
 _SELDOM = 0.25  # a word avoids a trait that it has at most this often, beside other words
 _RARE = 0.15  # of sentences, at least, must break a condition for it to be one
 _SURPRISE = math.log(1e4)  # a word keeps to a condition by accident less than once in this many
-
-T = TypeVar("T")
 
 
 def learn_guards(
@@ -69,7 +66,7 @@ def _guard(needs: list[str], avoids: list[str], ranges: dict[str, list[float | N
     return Guard(list(filter(is_own, needs)), list(filter(is_own, avoids)), own_ranges)
 
 
-def _incidence(rows: Sequence[Collection[T]], columns: Sequence[T]) -> NDArray[np.float32]:
+def _incidence[T](rows: Sequence[Collection[T]], columns: Sequence[T]) -> NDArray[np.float32]:
     """1 where a row holds a column's item."""
     places = defaultdict(list)
     for place, item in enumerate(columns):

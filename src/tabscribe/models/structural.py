@@ -97,7 +97,7 @@ class RecurrentModel(nn.Module):
         first = memory.summary[None].contiguous()
         return self.predict(run_lstm(self.lstm, self.embed(previous, memory), (first, first))[0], memory)
 
-    def start(self, tables: Tables, beams: int) -> "_RecurrentStepper":
+    def start(self, tables: Tables, beams: int) -> _RecurrentStepper:
         return _RecurrentStepper(self, self.encode(tables), beams)
 
     def embed(self, symbols: Tensor, memory: Memory) -> Tensor:
@@ -169,7 +169,7 @@ class TransformerModel(nn.Module):
     def forward(self, tables: Tables, previous: Tensor) -> Prediction:
         return Prediction(self.output(self.decoder(self._placed(self.embed(previous)), *self.encode(tables))))
 
-    def start(self, tables: Tables, beams: int) -> "_TransformerStepper":
+    def start(self, tables: Tables, beams: int) -> _TransformerStepper:
         return _TransformerStepper(self, tables, beams)
 
     def embed(self, symbols: Tensor) -> Tensor:

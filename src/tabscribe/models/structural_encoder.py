@@ -56,7 +56,7 @@ class Tables(NamedTuple):
     places: Tensor  # (batch, words): where each word is in the flattened `cell_words`
 
     @classmethod
-    def of(cls, batch: Mapping[str, Tensor]) -> "Tables":
+    def of(cls, batch: Mapping[str, Tensor]) -> Tables:
         return cls(*(batch[name] for name in cls._fields))
 
 

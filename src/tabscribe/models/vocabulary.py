@@ -15,7 +15,7 @@ class Vocabulary:
         self._ids = {entry: index for index, entry in enumerate(self.entries, len(SPECIALS))}
 
     @classmethod
-    def from_counts(cls, counts: Mapping[str, int], min_count: int = 1, max_size: int | None = None) -> "Vocabulary":
+    def from_counts(cls, counts: Mapping[str, int], min_count: int = 1, max_size: int | None = None) -> Vocabulary:
         kept = (entry for entry, count in counts.items() if count >= min_count)
         return cls(sorted(kept, key=lambda entry: (-counts[entry], entry))[:max_size])
 

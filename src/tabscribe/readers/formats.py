@@ -39,7 +39,7 @@ def open_rows(path: str | Path, options: ReadOptions, stack: ExitStack) -> Rows:
     try:
         is_folder = str(path) not in ("-", "") and place.is_dir()
         archive = next((parent for parent in place.parents if parent.is_file()), None)
-    except (OSError, ValueError):  # no path at all: opening it gives the message
+    except OSError, ValueError:  # no path at all: opening it gives the message
         is_folder, archive = False, None
     if is_folder:
         return Rows(str(path), _folder_rows(place, options))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tabscribe.errors import DataError
 from tabscribe.readers import e2e, limits, rotowire
@@ -14,8 +14,6 @@ from tabscribe.readers.cells import BadRowError, as_typed, cell_text
 from tabscribe.readers.columns import Columns, texts_in
 from tabscribe.readers.nested import Flattener, holds_rows
 from tabscribe.table import Example, Table
-
-_Item = TypeVar("_Item")
 
 
 class Row(NamedTuple):
@@ -149,7 +147,7 @@ def is_flat(rows: Iterable[Row]) -> bool:
     return not any(is_data_set(row.data) or holds_rows(row.data) for row in rows)
 
 
-def take_cells(items: Iterator[_Item], cells: int, example_of: Callable[[_Item], Example]) -> list[_Item]:
+def take_cells[Item](items: Iterator[Item], cells: int, example_of: Callable[[Item], Example]) -> list[Item]:
     """The next items, until their tables have about so many cells. Counting tables would not bound memory."""
     taken = []
     for item in items:

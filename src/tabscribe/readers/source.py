@@ -28,7 +28,7 @@ _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le", "utf_16_be"]
 class Source:
     """One input. It can be read once, or again and again unless it is a pipe."""
 
-    def __init__(self, file: "io.BufferedReader[Any]", name: str, max_unpacked: int = limits.UNPACKED_BYTES) -> None:
+    def __init__(self, file: io.BufferedReader[Any], name: str, max_unpacked: int = limits.UNPACKED_BYTES) -> None:
         self.name = name
         self.suffix = PurePath(name.lower().removesuffix(".gz")).suffix
         self._file = file

@@ -32,7 +32,7 @@ def read_texts(path: str | Path, encoding: str | None = None) -> list[str]:
 def _text_of(line: str) -> str:
     try:
         text = parse_json(line)["text"]
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         text = None
     if not isinstance(text, str):
         raise BadRowError('is not of the form {"text": "..."}. Give that on every line, or one plain text a line')

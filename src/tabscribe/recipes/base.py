@@ -7,22 +7,19 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from tabscribe.grounding.schema import Schema
 from tabscribe.models.folder import ModelFolder, ModelParts
 from tabscribe.table import Example
 from tabscribe.training.checkpoint import History
 
-S_co = TypeVar("S_co", covariant=True)
-
 
 @dataclass(frozen=True, kw_only=True)
-class Job(Generic[S_co]):
+class Job[S]:
     examples: Iterable[Example]  # each has a text. Can be gone through many times; a large file is then read again
     n_examples: int
     valid: Sequence[Example]  # empty only when there are too few examples to spare one
-    settings: S_co
+    settings: S
     work: Path  # for checkpoints: it outlives a kill, and goes when the model is finished
     schema: Schema | None = None  # the user's schema file
     base: ModelFolder | None = None  # a model to fine-tune, whose vocabulary and sizes then hold

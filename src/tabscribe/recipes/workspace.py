@@ -83,6 +83,6 @@ def _recorded(record: Path, defaults: Mapping[str, Any]) -> dict[str, Any] | Non
     """An earlier run's description. A setting that is newer than the run counts as left at its default."""
     try:
         run: dict[str, Any] = json.loads(record.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return run | {"settings": json.loads(json.dumps(defaults)) | run["settings"]}

@@ -28,7 +28,7 @@ class History:
     losses: list[tuple[int, float]] = field(default_factory=list)  # step, mean training loss since the last entry
     scores: list[tuple[int, float]] = field(default_factory=list)  # step, validation score
 
-    def followed_by(self, later: "History") -> "History":
+    def followed_by(self, later: History) -> History:
         """Two stages as one run."""
         return History(
             step=self.step + later.step,

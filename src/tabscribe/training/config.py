@@ -32,7 +32,7 @@ class TrainConfig:
         require_positive(self, "epochs", "steps", "batch_size", "learning_rate", "timed_learning_rate")
         require_positive(self, "clip_norm", "validations")
 
-    def sized_for(self, n_examples: int) -> "TrainConfig":
+    def sized_for(self, n_examples: int) -> TrainConfig:
         """Settle an open length. Few examples get more passes, in smaller batches."""
         if self.epochs or self.steps:
             return self

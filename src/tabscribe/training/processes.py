@@ -1,14 +1,11 @@
 """The processes of a `torchrun` job. Without one, this is a group of one and every call is free."""
 
 import os
-from typing import TypeVar
 
 import torch
 from torch import Tensor, distributed
 
 from tabscribe.models.hardware import choose_device
-
-T = TypeVar("T")
 
 
 def size() -> int:
@@ -31,7 +28,7 @@ def join(device_name: str = "auto") -> torch.device:
     return device
 
 
-def agree(value: T) -> T:
+def agree[T](value: T) -> T:
     """The first process's value. Clocks differ, so whatever depends on time is decided by one of them."""
     values = [value]
     if size() > 1:

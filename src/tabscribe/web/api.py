@@ -72,7 +72,7 @@ def api_routes(service: Service) -> APIRouter:
             raise DataError(f"The request has {given}. Give one text for each table, in order.")
         if examples and all(example.problem for example in examples):
             raise DataError(examples[0].problem)
-        results = await service.answer(list(map(Task, examples, request.texts)))
+        results = await service.answer(list(map(Task, examples, request.texts, strict=True)))
         return Reply({"results": [result.to_dict() for result in results]})
 
     @router.get("/health", response_description="The server is ready.")

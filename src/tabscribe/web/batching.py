@@ -6,10 +6,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Generic, TypeVar
-
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
 
 _PATIENCE = 0.3  # the share of a batch's time to wait after it for more requests
 _MOST_PATIENCE_SECONDS = 0.03
@@ -19,14 +15,14 @@ class BusyError(Exception):
     """The queue has no room for this request now."""
 
 
-class _Request(Generic[Task, Answer]):
+class _Request[Task, Answer]:
     def __init__(self, tasks: Sequence[Task]) -> None:
         self.waiting = deque(tasks)
         self.answers: list[Answer] = []
         self.done: asyncio.Future[list[Answer]] = asyncio.get_running_loop().create_future()
 
 
-class Batcher(Generic[Task, Answer]):
+class Batcher[Task, Answer]:
     """Runs `work` on one thread of its own, so the model need not be thread-safe and the server stays responsive."""
 
     def __init__(self, work: Callable[[list[Task]], list[Answer]], *, batch_size: int, queue_size: int) -> None:

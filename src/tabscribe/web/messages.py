@@ -104,7 +104,7 @@ class Result(BaseModel):
     text: str = Field(description="Empty if the table could not be used. A finding then says why.")
     spans: list[Span]
     findings: list[Finding]
-    variants: list["Result"] = Field(default=[], description="Further texts, when several were asked for.")
+    variants: list[Result] = Field(default=[], description="Further texts, when several were asked for.")
 
 
 class Results(BaseModel):
@@ -127,7 +127,7 @@ class PageTable(_Strict):
     label: Text = ""
 
     @classmethod
-    def of(cls, table: Table, text: str | None = None) -> "PageTable":
+    def of(cls, table: Table, text: str | None = None) -> PageTable:
         label = next(filter(None, table.rows), "") or next((record.value for record in table if record.value), "")
         return cls(cells=list(table), text=text, label=label)
 

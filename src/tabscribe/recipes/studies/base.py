@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -23,7 +23,6 @@ from tabscribe.settings import require_positive
 from tabscribe.writer import Writer
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 _RECORD, _REPORT = "study.json", "results.md"
 
 
@@ -55,7 +54,7 @@ class Study:
             return path
         raise DataError(f"{self.data} holds no {dataset}/{name}. Fetch it with `tabscribe download {dataset}`.")
 
-    def keep(self, name: str, compute: Callable[[], T]) -> T:
+    def keep[T](self, name: str, compute: Callable[[], T]) -> T:
         """Compute something once. It is kept as `name`.json, and comes back as JSON gives it."""
         path = self.output / f"{name}.json"
         if not path.exists():
@@ -81,7 +80,7 @@ class Study:
             _write_whole(path, "".join(f"{one_line(text)}\n" for text in write()))
         return path.read_text(encoding="utf-8").split("\n")[:-1]
 
-    def each(self, task: Callable[..., T], arguments: Sequence[Sequence[Any]]) -> list[T]:
+    def each[T](self, task: Callable[..., T], arguments: Sequence[Sequence[Any]]) -> list[T]:
         """`task(self, *some)` for each of `arguments`, `jobs` at a time. The task is a module's own function."""
         if self.jobs == 1:
             return [task(self, *some) for some in arguments]

@@ -34,7 +34,7 @@ def _table(comparison: Comparison) -> str:
     ]
     widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
-    body = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    body = "\n".join(f"| {' | '.join(map(str.ljust, line, widths, strict=True))} |" for line in lines)
     return f"### {comparison.title}\n\n{body}"
 
 
