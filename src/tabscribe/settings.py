@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import types
 import typing
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
@@ -66,7 +65,7 @@ _DESCRIPTIONS = {bool: "true or false", int: "a whole number", float: "a number"
 
 def _convert(value: Any, hint: Any, name: str) -> Any:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if origin in (types.UnionType, typing.Union):
+    if origin is typing.Union:
         return None if str(value).lower() == "none" else _convert(value, arguments[0], name)
     if origin is tuple:
         items = value.split(",") if isinstance(value, str) else value

@@ -132,4 +132,4 @@ def _difference(score: Score, baseline: Score, decimals: int) -> str:
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["   ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
+    return ["   ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]

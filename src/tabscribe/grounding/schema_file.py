@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
-from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from tabscribe.errors import DataError
@@ -29,7 +28,7 @@ def from_data(kind: Any, data: Any, where: str, depth: int = 0) -> Any:
     origin, arguments = get_origin(kind), get_args(kind)
     if depth > _MAX_DEPTH:
         raise DataError(f"{where}: nested more than {_MAX_DEPTH} deep. Use a derived field for the inner part.")
-    if origin in (Union, UnionType):
+    if origin is Union:
         return None if data is None else from_data(arguments[0], data, where, depth)
     if origin is tuple:
         items = data if isinstance(data, list | tuple) else [data]

@@ -16,7 +16,7 @@ def word_loss(output: nn.Linear, states: Tensor, targets: Tensor, smoothing: flo
     if not states.is_cpu:
         return F.cross_entropy(output(states), targets, ignore_index=PAD, reduction="sum", label_smoothing=smoothing)
     is_word = targets != PAD
-    total: Tensor = _InSlices.apply(states[is_word], output.weight, output.bias, targets[is_word], smoothing)  # type: ignore[no-untyped-call]
+    total: Tensor = _InSlices.apply(states[is_word], output.weight, output.bias, targets[is_word], smoothing)
     return total
 
 
