@@ -2,8 +2,8 @@
 
     python benchmarks/paper_training.py data/rotowire/train.json --batches 12 24
 
-Each batch size trains a new model in the recipe's own loop, with both objectives. The first pass, in which most CUDA
-graphs are captured, is not counted.
+Each batch size trains a new model in the recipe's own loop, with both objectives and `cuda_graphs=true`. The
+first pass, in which most graphs are captured, is not counted.
 """
 
 import argparse
@@ -46,7 +46,7 @@ def games_per_second(lessons: Lessons, config: TrainConfig, passes: int) -> floa
         ends.append(time.perf_counter())
         return 0.0
 
-    config = replace(config, epochs=1 + passes, validations=1 + passes, device="cuda")
+    config = replace(config, epochs=1 + passes, validations=1 + passes, device="cuda", cuda_graphs=True)
     with attention_for_any_length():
         loop.train(lessons.model, lessons.objectives(), lessons.dataset(), config, validate=note_the_time)
     return passes * len(lessons.words) / (ends[-1] - ends[0])

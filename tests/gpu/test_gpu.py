@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from tabscribe import Writer, train
+from tabscribe.cli.main import main
 from tabscribe.training import loop
 from tabscribe.training.batches import Dataset
 from tabscribe.training.config import TrainConfig
@@ -57,16 +58,16 @@ def test_replayed_steps_learn_what_the_processor_does_even_after_a_stop(tmp_path
     [
         ("record-transformer", {"heads": 2, "feed_forward": 32, "decoder_layers": 1, "max_tokens": 16}),
         ("structural", {"embedding": 16, "dropout": 0.0}),
-        ("structural", {"embedding": 16, "dropout": 0.0, "cuda_graphs": True}),
         ("grounded", {"feed_forward": 64, "decoder_layers": 1}),
-        ("grounded", {"feed_forward": 64, "decoder_layers": 1, "cuda_graphs": True}),
     ],
 )
-def test_a_model_trained_there_writes_the_same_on_both(tmp_path, recipe, settings):
+@pytest.mark.parametrize("cuda_graphs", [False, True])
+def test_a_model_trained_there_writes_the_same_on_both(tmp_path, recipe, settings, cuda_graphs):
     chance = random.Random(0)
     tables = [{"town": chance.choice(TOWNS), "staff": chance.choice("358")} for _ in range(90)]
     rows = [table | {"text": "This shop is in {town}, and has {staff} staff.".format(**table)} for table in tables]
     settings = settings | {"width": 32, "steps": 250, "batch_size": 16, "learning_rate": 0.01, "validations": 1}
+    settings["cuda_graphs"] = cuda_graphs
     train(rows, tmp_path / "model", text="text", valid=rows[:9], recipe=recipe, settings=settings)
     for device in ("cuda", "cpu"):
         results = Writer.load(tmp_path / "model", device=device).write_many(tables[:12])
@@ -75,8 +76,6 @@ def test_a_model_trained_there_writes_the_same_on_both(tmp_path, recipe, setting
 
 @pytest.mark.parametrize(("model", "file"), [("restaurants", "restaurants.csv"), ("basketball", "basketball.csv")])
 def test_the_bundled_models_write_true_texts_there(model, file, capfd, pytestconfig):
-    from tabscribe.cli.main import main
-
     shape = ["--group", "Game", "--entity", "Name"] if model == "basketball" else []
     assert main(["write", str(pytestconfig.rootpath / "examples" / file), *shape, "--device", "cuda"]) == 0
     assert len(capfd.readouterr().out.split()) > 50

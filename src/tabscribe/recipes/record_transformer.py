@@ -43,7 +43,6 @@ _TRAINING = TrainConfig(
     clip_norm=5.0,
     validations=5,
     checkpoint_seconds=120.0,
-    cuda_graphs=True,
 )
 _SEARCH = SearchConfig(beam_size=4, max_tokens=600)
 _LIMITS = (
