@@ -31,9 +31,8 @@ class Parent:
         precisions, recalls = np.stack(by_order, axis=1)
         precision = np.where(precisions[0] > 0, _geometric_mean(precisions), 0)
         reference_recall = np.where(recalls[0] > 0, _geometric_mean(recalls), _FLOOR)
-        table_recall = np.array(list(map(_table_recall, self._values, tokens, strict=True)))[
-            corpus.example_of_reference
-        ]
+        by_example = list(map(_table_recall, self._values, tokens, strict=True))
+        table_recall = np.array(by_example)[corpus.example_of_reference]
         recall = reference_recall ** (1 - _LAMBDA) * table_recall**_LAMBDA
         f_scores = 2 * precision * recall / (precision + recall + 1e-8)
         return np.column_stack([np.ones(len(texts)), corpus.by_example(np.maximum, f_scores)])
