@@ -146,7 +146,7 @@ def _in_batches[T, R](
     sizes = list(map(size, sentences))
     order, batches = sorted(range(len(sizes)), key=sizes.__getitem__), []
     for _, run in itertools.groupby(order, key=lambda index: sizes[index][0]):
-        while batch := [sentences[index] for index in itertools.islice(run, _SENTENCES_AT_ONCE)]:
-            batches.append(batch)
+        for indices in itertools.batched(run, _SENTENCES_AT_ONCE, strict=False):
+            batches.append([sentences[index] for index in indices])
     done = dict(zip(order, itertools.chain(*side_by_side(work, batches)), strict=True))
     return [done[index] for index in range(len(sentences))]

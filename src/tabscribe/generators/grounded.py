@@ -9,7 +9,7 @@ import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import batched, chain
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -221,7 +221,7 @@ def _array(plans: Sequence[Plan], part: int) -> Array:
 def _batches[T](tables: Sequence[T], beams: int) -> list[Sequence[T]]:
     share = max(_FEWEST_A_CORE, math.ceil(len(tables) / cores.count()))
     size = max(1, min(_BEAMS_AT_ONCE // beams, share))
-    return [tables[start : start + size] for start in range(0, len(tables), size)]
+    return list(batched(tables, size, strict=False))
 
 
 def restore_network(folder: ModelFolder) -> GroundedNetwork:
